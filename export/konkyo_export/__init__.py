@@ -1,0 +1,1 @@
+"""Trains models and writes the bundles that konkyo runs."""

@@ -1,0 +1,1 @@
+"""From a string to morphemes, values, words and phrases."""
