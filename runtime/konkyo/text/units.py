@@ -96,6 +96,8 @@ _OTHERS = {
     "count:箇所": {"箇所 か所 ヶ所 カ所 ヵ所": "1"},
     "count:種類": {"種類 種": "1"},
     "count:ポイント": {"ポイント pt": "1"},
+    # Counters that Sudachi takes for plain nouns.
+    **{f"count:{name}": {name: "1"} for name in ("錠", "粒", "袋", "箱", "缶", "席", "色", "文字", "カップ", "セット")},
 }
 
 # What one of an ambiguous dimension can also be.

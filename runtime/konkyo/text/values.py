@@ -96,7 +96,8 @@ _DIGIT_CODE = re.compile(
 )
 # A name before a number (iPhone15, AC100V) is no part of it, so that a space between the two changes nothing.
 _NAME = re.compile(
-    r"(?:[A-Za-z][A-Za-z][a-z]{2,}|iOS|USB|HDMI|AC|DC|SSD|HDD|RAM|[Nn]o\.)(?=[0-9])|[WDH](?=[0-9.]{1,8}[×x])"
+    r"(?:[A-Za-z][A-Za-z][a-z]{2,}|iOS|USB|HDMI|AC|DC|SSD|HDD|RAM|[Nn]o\.)(?=[0-9])"
+    r"|[WDH](?=[0-9.]{1,8}(?:[×x]|[cm]m))"
 )
 _RANGE = re.compile(rf"(?:\(.\))? ?{_TO} ?")
 _BOUND_BEFORE = re.compile(
@@ -137,6 +138,8 @@ def _readings(value: Value) -> list[Value]:
         return [value]
     if dimension == "clock12":
         return [Value("clock", amount + hours * 60) for hours in ((0, 12) if amount < _NOON else (-12, 0, 12))]
+    if dimension == "short_year":
+        return [Value("year", amount + base) for base in (2000, _ERAS["令和"], _ERAS["平成"])]
     if dimension == "months":
         years, months = divmod(amount, 12)
         return [Value("duration", (years * 365 + months * 30) * DAY)]
@@ -190,7 +193,7 @@ class _Reader:
 
     def date_goes_on(self, at: int, value: Value) -> bool:
         """Whether a finer part of the same date follows, to carry the bound instead."""
-        return value.dimension in ("year", "month") and bool(_DATE_PART.match(self.text, at))
+        return value.dimension in ("year", "short_year", "month") and bool(_DATE_PART.match(self.text, at))
 
     def range_start(self, at: int) -> Value | None:
         """The value that opens a range whose other end is at this offset."""
@@ -266,7 +269,8 @@ class _Reader:
         return [_Found(at, code.end(), _code(code[0]))]
 
     def quantity(self, at: int) -> list[_Found]:
-        number = _NUMBER.match(self.text, at)
+        glued_x = self.text[at] == "x" and at + 1 not in self.index  # Sudachi cuts 1920x1080 after "x1"
+        number = _NUMBER.match(self.text, at + (glued_x and self.text[at - 1 : at].isdigit()))
         if not number or self.text[at - 1 : at] in ("数", "何") or (self.text[at] in "-−" and self.range_start(at)):
             return []
         unit, end = self.unit_at(number.end())
@@ -295,7 +299,7 @@ class _Reader:
     def is_numeral(self, start: int, end: int, unit: Unit | None) -> bool:
         """Whether kanji are meant as a number here, rather than as in 千葉 or 十分な."""
         first = self.morphemes.get(start)
-        if not first or first.surface in _IDIOMS or (first.surface == "〇" and not unit):
+        if not first or first.surface in _IDIOMS or self.text[start] == "〇":
             return False
         return first.pos[1] == "数詞" or (unit is not None and first.pos[0] == "名詞" and first.pos[2] != "人名")
 
@@ -337,7 +341,7 @@ class _Reader:
         if self.text.startswith("年間", at) or not (unit == find_unit("年") or self.text.startswith("年度", at)):
             return None
         if 1000 < amount < 2200 or self.text.startswith("年度", at) or _DATE_PART.match(self.text, at + 1):
-            return Value("year", amount)
+            return Value("year" if amount >= 100 else "short_year", amount)
         return None
 
     def day_or_duration(self, start: int, end: int, amount: Fraction) -> Unit:
