@@ -1,0 +1,82 @@
+"""Tables of text pairs, and what their labels mean."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+from pathlib import Path
+
+from konkyo.errors import InputError
+from konkyo.tables.columns import Column, fold
+from konkyo.tables.reader import Row, open_table
+
+A_NAMES = ("a", "sentence1", "文A", "文1", "sentence_a", "text_a", "text1")
+B_NAMES = ("b", "sentence2", "文B", "文2", "sentence_b", "text_b", "text2")
+LABEL_NAMES = ("label", "score", "ラベル", "rating", "similarity", "正解", "判定", "類似度", "スコア")
+
+SIMILAR_WORDS = {"similar", "same", "true", "yes", "類似", "同じ", "同義", "はい", "○", "〇", "◯"}
+DISSIMILAR_WORDS = {"dissimilar", "different", "false", "no", "非類似", "違う", "異なる", "いいえ", "×", "✕", "✗"}
+
+# The paper's bands on the scale of 0 to 5.
+SIMILAR_FROM = 3.8
+DISSIMILAR_FROM, DISSIMILAR_TO = 2.0, 2.6
+
+
+@dataclass(frozen=True)
+class LabelledPair:
+    """Two texts and whether they mean the same; `rating` is set only in a rated file."""
+
+    number: int
+    a: str
+    b: str
+    similar: bool
+    rating: float | None
+
+
+@dataclass(frozen=True)
+class LabelledPairs:
+    """The pairs of a file, and how many were left out for a rating outside the bands."""
+
+    pairs: list[LabelledPair]
+    left_out: int
+
+
+def pair_columns(a: str | None = None, b: str | None = None) -> dict[str, Column]:
+    """Describe the two text columns, with the names that the user chose, if any."""
+    return {"a": Column(A_NAMES, a), "b": Column(B_NAMES, b)}
+
+
+def read_labelled_pairs(
+    path: Path, *, a: str | None = None, b: str | None = None, label: str | None = None, sheet: str | None = None
+) -> LabelledPairs:
+    """Read pairs labelled by words, by 0 and 1, or by ratings from 0 to 5."""
+    with open_table(path, pair_columns(a, b) | {"label": Column(LABEL_NAMES, label)}, sheet) as table:
+        rows = [(row, _label(row, path)) for row in table]
+    rated = any(value not in (0, 1) for _, value in rows)
+    pairs = []
+    for row, value in rows:
+        rating = value if rated and not isinstance(value, bool) else None
+        similar = bool(value) if rating is None else _band(rating)
+        if similar is not None:
+            pairs.append(LabelledPair(row.number, row.fields["a"], row.fields["b"], similar, rating))
+    return LabelledPairs(pairs, left_out=len(rows) - len(pairs))
+
+
+def _label(row: Row, path: Path) -> bool | float:
+    if row.error:
+        raise InputError(f"{path}, row {row.number}: {row.error}")
+    text = row.fields["label"]
+    if (word := fold(text)) in SIMILAR_WORDS | DISSIMILAR_WORDS:
+        return word in SIMILAR_WORDS
+    number = unicodedata.normalize("NFKC", text).strip()
+    if re.fullmatch(r"\d*\.?\d+", number) and float(number) <= 5:
+        return round(float(number), 6)  # 3.8 that has been through float32 is 3.79999995
+    raise InputError(
+        f"{path}, row {row.number}: unknown label {text!r}; use similar/dissimilar, 類似/非類似, ○/×, 1/0 "
+        "or a rating from 0 to 5, or choose another column with --column-label"
+    )
+
+
+def _band(rating: float) -> bool | None:
+    if rating >= SIMILAR_FROM:
+        return True
+    return False if DISSIMILAR_FROM <= rating <= DISSIMILAR_TO else None

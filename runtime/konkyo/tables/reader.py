@@ -1,0 +1,59 @@
+"""Open a table in any of the supported formats."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, closing, contextmanager
+from pathlib import Path
+
+from konkyo.errors import InputError
+from konkyo.tables.columns import Column
+from konkyo.tables.decoding import open_bytes
+from konkyo.tables.delimited import read_delimited
+from konkyo.tables.grid import find_header, grid_table
+from konkyo.tables.json_lines import json_lines_table
+from konkyo.tables.table import Row, Table
+
+__all__ = ["Column", "Row", "Table", "open_table"]
+
+WORKBOOKS = {".xlsx", ".xlsm"}
+OTHER_WORKBOOKS = {".xls", ".xlsb", ".ods", ".numbers"}
+JSON_LINES = {".jsonl", ".ndjson", ".json"}
+
+
+@contextmanager
+def open_table(path: Path, columns: Mapping[str, Column], sheet: str | None = None) -> Iterator[Table]:
+    """Open a CSV, TSV, JSON Lines or xlsx file, and find the column for each role."""
+    open_bytes(path).close()  # a missing file or a folder matters more than its ending
+    suffix = path.suffix.lower()
+    if suffix in OTHER_WORKBOOKS:
+        raise InputError(f"{path} is in the {suffix} format, which cannot be read; save it as .xlsx or .csv")
+    if sheet is not None and suffix not in WORKBOOKS:
+        raise InputError(f"{path} has no sheets; --sheet is for .xlsx files")
+    with ExitStack() as stack:
+        if suffix in WORKBOOKS:
+            yield _workbook_table(path, columns, sheet, stack)
+        elif suffix in JSON_LINES:
+            yield json_lines_table(path, columns, stack)
+        else:
+            yield _delimited_table(path, columns, stack)
+
+
+def _delimited_table(path: Path, columns: Mapping[str, Column], stack: ExitStack) -> Table:
+    """Take the delimiter under which the header names the roles."""
+    delimiters = ",\t;" if path.suffix.lower() == ".csv" else "\t,;"  # the first wins for a single column
+    readings = (stack.enter_context(closing(read_delimited(path, delimiter))) for delimiter in delimiters)
+    grids = (find_header(records, columns) for records in readings)
+    return grid_table(min(grids, key=lambda grid: grid.misfit), columns, str(path))
+
+
+def _workbook_table(path: Path, columns: Mapping[str, Column], sheet: str | None, stack: ExitStack) -> Table:
+    """Take the one sheet whose header names the roles."""
+    from konkyo.tables.workbook import open_sheets  # openpyxl is slow to import
+
+    grids = {name: find_header(records, columns) for name, records in open_sheets(path, sheet, stack).items()}
+    fitting = [name for name, grid in grids.items() if not grid.missing]
+    if len(fitting) > 1:
+        raise InputError(f"{path} has such a table on sheets {', '.join(map(repr, fitting))}; choose one with --sheet")
+    if not grids:
+        raise InputError(f"{path} has no visible sheet; name a hidden one with --sheet")
+    name = min(grids, key=lambda name: grids[name].misfit)
+    return grid_table(grids[name], columns, f"{path} (sheet {name!r})")
