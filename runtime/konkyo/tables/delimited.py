@@ -13,15 +13,16 @@ from konkyo.tables.records import Record
 UNCLOSED_QUOTE = 'a quote (") is not closed; close it or remove it'
 
 
-def read_delimited(path: Path, delimiter: str) -> Generator[Record, None, None]:
+def read_delimited(path: Path, delimiter: str, *, spaced: bool = False) -> Generator[Record, None, None]:
     """Stream records, numbered as Excel numbers them; a stray quote spoils only its own line."""
     with closing(read_lines(path)) as lines:
         pending: deque[str] = deque()
         width = 0
         for number in count(1):
             taken: list[str] = []
+            reader = csv.reader(_feed(pending, lines, taken), delimiter=delimiter, skipinitialspace=spaced, strict=True)
             try:
-                cells = next(csv.reader(_feed(pending, lines, taken), delimiter=delimiter, strict=True))
+                cells = next(reader)
             except StopIteration:
                 return
             except csv.Error:

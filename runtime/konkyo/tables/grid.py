@@ -8,7 +8,7 @@ from itertools import islice
 from konkyo.errors import InputError
 from konkyo.tables.columns import Column, assign_roles, missing_roles, unique_names
 from konkyo.tables.records import Record, cell_text, is_blank
-from konkyo.tables.table import Row, Table, empty_field
+from konkyo.tables.table import Row, Table, bad_field
 
 HEADER_SEARCH_ROWS = 50
 LINE_BREAK = re.compile(r"(?:\r|_x000D_)+\n?")
@@ -26,6 +26,11 @@ class Grid:
     def misfit(self) -> tuple[int, int]:
         """Lower for a likelier header: fewer roles missing, then more names."""
         return len(self.missing), -sum(not is_blank(name) for name in self.header)
+
+    @property
+    def is_spaced(self) -> bool:
+        """Whether a space follows each delimiter, as in a header typed by hand: a, b."""
+        return len(self.header) > 1 and all(name.startswith(" ") for name in self.header[1:])
 
 
 def find_header(records: Iterator[Record], columns: Mapping[str, Column]) -> Grid:
@@ -56,9 +61,15 @@ def _row(record: Record, width: int, positions: Mapping[str, int], roles: Mappin
     if all(map(is_blank, cells[width:])):
         del cells[width:]
     fields = {role: LINE_BREAK.sub("\n", cell_text(cells[position])) for role, position in positions.items()}
-    faults = (f"column {roles[role]!r} {record.faults[at]}" for role, at in positions.items() if at in record.faults)
-    error = record.error or _surplus(len(cells), width) or next(faults, None) or empty_field(fields, roles)
+    error = record.error or _surplus(len(cells), width) or _fault(record, positions, roles) or bad_field(fields, roles)
     return Row(record.number, cells, {} if error else fields, error)
+
+
+def _fault(record: Record, positions: Mapping[str, int], roles: Mapping[str, str]) -> str | None:
+    for role, position in positions.items():
+        if position in record.faults:
+            return f"column {roles[role]!r} {record.faults[position]}"
+    return None
 
 
 def _surplus(count: int, width: int) -> str | None:

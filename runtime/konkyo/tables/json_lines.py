@@ -9,7 +9,7 @@ from konkyo.errors import InputError
 from konkyo.tables.columns import Column, assign_roles
 from konkyo.tables.decoding import read_lines
 from konkyo.tables.records import cell_text
-from konkyo.tables.table import Row, Table, empty_field
+from konkyo.tables.table import Row, Table, bad_field
 
 
 def json_lines_table(path: Path, columns: Mapping[str, Column], stack: ExitStack) -> Table:
@@ -43,5 +43,5 @@ def _parse(line: str) -> tuple[dict[str, object], str | None]:
 def _row(number: int, cells: dict[str, object], error: str | None, roles: Mapping[str, str]) -> Row:
     fields = {role: cell_text(cells.get(key)) for role, key in roles.items()}
     nested = (f"column {key!r} is not text" for key in roles.values() if isinstance(cells.get(key), list | dict))
-    error = error or next(nested, None) or empty_field(fields, roles)
+    error = error or next(nested, None) or bad_field(fields, roles)
     return Row(number, cells, {} if error else fields, error)

@@ -1,7 +1,7 @@
 """Tables of text pairs, and what their labels mean."""
 
-import re
 import unicodedata
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -67,9 +67,9 @@ def _label(row: Row, path: Path) -> bool | float:
     text = row.fields["label"]
     if (word := fold(text)) in SIMILAR_WORDS | DISSIMILAR_WORDS:
         return word in SIMILAR_WORDS
-    number = unicodedata.normalize("NFKC", text).strip()
-    if re.fullmatch(r"\d*\.?\d+", number) and float(number) <= 5:
-        return round(float(number), 6)  # 3.8 that has been through float32 is 3.79999995
+    with suppress(ValueError):
+        if 0 <= (number := float(unicodedata.normalize("NFKC", text))) <= 5:
+            return round(number, 6)  # 3.8 that has been through float32 is 3.79999995
     raise InputError(
         f"{path}, row {row.number}: unknown label {text!r}; use similar/dissimilar, 類似/非類似, ○/×, 1/0 "
         "or a rating from 0 to 5, or choose another column with --column-label"

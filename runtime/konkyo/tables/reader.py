@@ -8,7 +8,7 @@ from konkyo.errors import InputError
 from konkyo.tables.columns import Column
 from konkyo.tables.decoding import open_bytes
 from konkyo.tables.delimited import read_delimited
-from konkyo.tables.grid import find_header, grid_table
+from konkyo.tables.grid import Grid, find_header, grid_table
 from konkyo.tables.json_lines import json_lines_table
 from konkyo.tables.table import Row, Table
 
@@ -39,10 +39,15 @@ def open_table(path: Path, columns: Mapping[str, Column], sheet: str | None = No
 
 def _delimited_table(path: Path, columns: Mapping[str, Column], stack: ExitStack) -> Table:
     """Take the delimiter under which the header names the roles."""
+
+    def read(delimiter: str, *, spaced: bool = False) -> Grid:
+        return find_header(stack.enter_context(closing(read_delimited(path, delimiter, spaced=spaced))), columns)
+
     delimiters = ",\t;" if path.suffix.lower() == ".csv" else "\t,;"  # the first wins for a single column
-    readings = (stack.enter_context(closing(read_delimited(path, delimiter))) for delimiter in delimiters)
-    grids = (find_header(records, columns) for records in readings)
-    return grid_table(min(grids, key=lambda grid: grid.misfit), columns, str(path))
+    grids = {delimiter: read(delimiter) for delimiter in delimiters}
+    delimiter = min(grids, key=lambda delimiter: grids[delimiter].misfit)
+    grid = read(delimiter, spaced=True) if grids[delimiter].is_spaced else grids[delimiter]
+    return grid_table(grid, columns, str(path))
 
 
 def _workbook_table(path: Path, columns: Mapping[str, Column], sheet: str | None, stack: ExitStack) -> Table:

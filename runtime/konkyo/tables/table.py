@@ -5,6 +5,9 @@ from dataclasses import dataclass
 
 from konkyo.tables.records import is_blank
 
+# As they stay behind when a sheet is saved as text.
+EXCEL_ERRORS = {"#N/A", "#REF!", "#VALUE!", "#NAME?", "#DIV/0!", "#NUM!", "#NULL!", "#SPILL!", "#CALC!"}
+
 
 @dataclass(frozen=True)
 class Row:
@@ -29,6 +32,11 @@ class Table:
         return self.rows
 
 
-def empty_field(fields: Mapping[str, str], roles: Mapping[str, str]) -> str | None:
+def bad_field(fields: Mapping[str, str], roles: Mapping[str, str]) -> str | None:
     """Name the first column that should have text and has none."""
-    return next((f"column {roles[role]!r} is empty" for role, text in fields.items() if is_blank(text)), None)
+    for role, text in fields.items():
+        if is_blank(text):
+            return f"column {roles[role]!r} is empty"
+        if text in EXCEL_ERRORS:
+            return f"column {roles[role]!r} holds the Excel error {text}"
+    return None

@@ -88,7 +88,8 @@ def _record(number: int, values: tuple[Any, ...], formulas: tuple[Any, ...], wid
 
 def _value(cell: Any) -> object:
     if isinstance(cell.value, str):
-        return unescape(cell.value)
+        # An escape is a UTF-16 unit, so an emoji can come as two.
+        return unescape(cell.value).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
     if type(cell.value) is int and cell.value >= 0:
         return _with_leading_zeros(cell.value, cell.number_format.replace("\\", ""))
     return cell.value

@@ -1,0 +1,86 @@
+from datetime import datetime
+from zipfile import ZipFile
+
+import pytest
+from openpyxl import Workbook
+
+from konkyo.errors import InputError
+from konkyo.tables.pairs import pair_columns
+from konkyo.tables.reader import Row, open_table
+
+PAIR = [["a", "b"], ["犬", "猫"]]
+
+
+def workbook(**sheets):
+    book = Workbook()
+    book.remove(book.active)
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+    return book
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(book, sheet=None, edit=(b"", b"")):
+        saved, path = tmp_path / "saved.xlsx", tmp_path / "pairs.xlsx"
+        book.save(saved)
+        with ZipFile(saved) as source, ZipFile(path, "w") as target:
+            for name in source.namelist():
+                target.writestr(name, source.read(name).replace(*edit))
+        with open_table(path, pair_columns(), sheet) as table:
+            return list(table)
+
+    return read
+
+
+def test_typed_cells_under_a_title(read):
+    day = datetime(2024, 4, 1)
+    book = workbook(one=[["比較表"], [], ["文A", "文B", "数"], ["犬_x000D_\n_xD83D__xDC15_", day, 1.5, "名のない列"]])
+    assert read(book) == [Row(4, ["犬\r\n🐕", day, 1.5, "名のない列"], {"a": "犬\n🐕", "b": "2024-04-01"})]
+
+
+@pytest.mark.parametrize(
+    ("value", "number_format", "cell"),
+    [(7, "00000", "00007"), (600001, r"000\-0000", "060-0001"), (1234, "00", "1234"), (7, "0", 7), (7, "0.00", 7)],
+)
+def test_leading_zeros_of_a_number_format(read, value, number_format, cell):
+    book = workbook(one=[["id", "a", "b"], [value, "犬", "猫"]])
+    book["one"]["A2"].number_format = number_format
+    assert read(book)[0].cells == [cell, "犬", "猫"]
+
+
+def test_errors_and_formulas_matter_only_in_the_texts(read):
+    rows = read(workbook(one=[["a", "b", "c"], ["#REF!", "猫"], ["=C1", "=C2"], ["犬", "猫", "=1+1"]]))
+    assert [row.error for row in rows] == [
+        "column 'a' holds the Excel error #REF!",
+        "column 'a' holds a formula with no stored value; open the file in Excel and save it",
+        None,
+    ]
+    assert rows[2].cells == ["犬", "猫", "=1+1"]
+
+
+def test_a_formula_gives_its_stored_value(read):
+    rows = read(workbook(one=[["a", "b"], ["犬", "=1+1"]]), edit=(b"</f>", b"</f><v>2</v>"))
+    assert rows == [Row(2, ["犬", 2], {"a": "犬", "b": "2"})]
+
+
+def test_a_wrong_declared_size_loses_nothing(read):
+    assert read(workbook(one=PAIR), edit=(b'ref="A1:B2"', b'ref="A1:A1"'))[0].cells == ["犬", "猫"]
+
+
+def test_a_damaged_sheet(read):
+    with pytest.raises(InputError, match="is damaged"):
+        read(workbook(one=PAIR), edit=(b"</sheetData>", b""))
+
+
+def test_choosing_a_sheet(read):
+    book = workbook(cover=[["表紙"]], april=PAIR, may=[["a", "b"], ["馬", "牛"]])
+    assert read(book, "MAY")[0].cells == ["馬", "牛"]
+    with pytest.raises(InputError, match="sheets 'april', 'may'; choose one with --sheet"):
+        read(book)
+    with pytest.raises(InputError, match="no sheet 'june'; give --sheet one of 'cover', 'april', 'may'"):
+        read(book, "june")
+    book["may"].sheet_state = "hidden"
+    assert read(book)[0].cells == ["犬", "猫"]
