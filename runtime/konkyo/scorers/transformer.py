@@ -1,0 +1,78 @@
+"""A transformer of a bundle: its tokenizer, and its graph run in batches of bounded size."""
+
+import threading
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from konkyo.bundle import Bundle
+from konkyo.engine import Engine, Floats, Graph
+from konkyo.errors import BundleError
+from konkyo.scorers.masking import Masker, Template, Tokens
+from konkyo.scorers.subwords import Subwords
+
+# Tokens in a batch, padding included. This bounds memory, and larger batches are no faster on a CPU.
+BATCH_TOKENS = {"cpu": 4096, "cuda": 32768}
+
+
+class Transformer:
+    """The one that the manifest's settings describe under `role`. Its graph is loaded when first needed."""
+
+    def __init__(self, bundle: Bundle, role: str, engine: Engine, sibling: "Transformer | None" = None) -> None:
+        try:
+            settings = bundle.settings[role]
+            self._graph_path = bundle.path(settings["graph"])
+            self._tokenizer_path = bundle.path(settings["tokenizer"])
+            self._template = Template(**settings["template"])
+        except (KeyError, TypeError) as error:
+            raise BundleError(f"the bundle {bundle.folder} is damaged: cannot read its {role} ({error})") from error
+        self._subwords: Subwords
+        if sibling and sibling._tokenizer_path == self._tokenizer_path:
+            self._subwords = sibling._subwords
+        else:
+            self._subwords = Subwords(self._tokenizer_path)
+        self._engine = engine
+        self._graph: Graph | None = None
+        self._lock = threading.Lock()
+
+    def load(self) -> Graph:
+        with self._lock:
+            self._graph = self._graph or self._engine.load(self._graph_path)
+            return self._graph
+
+    def masker(self) -> Masker:
+        return Masker(self._subwords.encode, self._template)
+
+    def run(self, rows: Sequence[Tokens], output: str) -> list[Floats]:
+        """The graph's `output` for each row. Equal rows are computed once."""
+        results: dict[Tokens, Floats] = {}
+        graph = self.load()
+        for batch in batches(list(dict.fromkeys(rows)), BATCH_TOKENS[self._engine.device]):
+            [values] = graph.run(pad(batch, self._template.pad), output)
+            results.update(zip(batch, values, strict=True))
+        return [results[row] for row in rows]
+
+
+def batches(rows: Sequence[Tokens], budget: int) -> Iterator[list[Tokens]]:
+    """The rows by length, as many at a time as fit in `budget` tokens once padded, and at least one."""
+    batch: list[Tokens] = []
+    for row in sorted(rows, key=lambda row: len(row.ids)):
+        if batch and (len(batch) + 1) * len(row.ids) > budget:
+            yield batch
+            batch = []
+        batch.append(row)
+    if batch:
+        yield batch
+
+
+def pad(batch: Sequence[Tokens], filler: int) -> Mapping[str, NDArray[Any]]:
+    """A batch as the arrays that a graph takes."""
+    lengths = np.array([[len(row.ids)] for row in batch])
+    positions = np.arange(lengths.max())
+    filled = positions < lengths
+    ids = np.full(filled.shape, filler, np.int64)
+    ids[filled] = [number for row in batch for number in row.ids]
+    second = filled & (positions >= np.array([[row.first_segment] for row in batch]))
+    return {"input_ids": ids, "attention_mask": filled.astype(np.int64), "token_type_ids": second.astype(np.int64)}
