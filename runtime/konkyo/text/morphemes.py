@@ -70,7 +70,7 @@ def _fold_cluster(cluster: str) -> str:
     if cluster[0].isspace() or category in ("Cc", "Cf"):
         return " "
     if category == "No":  # NFKC would turn 10² into 102, and ①5円 into 15円
-        return cluster[0]
+        return cluster[0] + " "
     visible = "".join(c for c in cluster if not _invisible(c))
     return unicodedata.normalize("NFKC", visible) or " "
 

@@ -1,0 +1,59 @@
+"""Teaches the fast splitter from GiNZA's output, and measures both against gold bunsetsu."""
+
+import json
+import random
+from pathlib import Path
+
+from sklearn.feature_extraction.text import CountVectorizer
+from sklearn.linear_model import LogisticRegression
+from tqdm import tqdm
+
+from konkyo.text.bunsetsu import FastSplitter, Splitter, gap_features
+from konkyo.text.ginza import GinzaSplitter
+from konkyo.text.morphemes import read_morphemes
+from konkyo_export.default.corpora import Corpora
+
+CAPTIONS = 9000
+WEIGHT_SCALE = 100  # weights are stored as whole numbers
+
+
+def lesson_sentences(corpora: Corpora) -> list[str]:
+    """Captions, Wikipedia prose and FAQs. No GSD sentence is among them: those only measure."""
+    captions = sorted({row["sentence1"] for row in corpora.records("jsts_train")})
+    captions = random.Random(0).sample(captions, min(CAPTIONS, len(captions)))
+    paws = [line.split("\t")[0] for line in corpora.lines("paws")]
+    sentences = corpora.faq_sentences() + corpora.wikipedia_sentences() + paws + captions
+    return [sentence for sentence in dict.fromkeys(sentences) if sentence.strip()]
+
+
+def ask_ginza(sentences: list[str], cache: Path) -> dict[str, list[bool]]:
+    """GiNZA's bunsetsu starts for each sentence; answers are kept in `cache`, since they take minutes."""
+    known: dict[str, list[bool]] = json.loads(cache.read_bytes()) if cache.exists() else {}
+    if missing := [sentence for sentence in sentences if sentence not in known]:
+        answers = GinzaSplitter().starts_many(map(read_morphemes, missing))
+        known.update(zip(missing, tqdm(answers, "GiNZA", len(missing)), strict=True))
+        draft = cache.with_suffix(".part")
+        draft.write_text(json.dumps(known), encoding="utf-8")
+        draft.replace(cache)
+    return {sentence: known[sentence] for sentence in sentences}
+
+
+def teach_splitter(lessons: dict[str, list[bool]]) -> FastSplitter:
+    gaps = [gap for sentence in lessons for gap in gap_features(read_morphemes(sentence))]
+    answers = [start for starts in lessons.values() for start in starts[1:]]
+    counter = CountVectorizer(analyzer=list, min_df=2)
+    model = LogisticRegression(solver="liblinear", fit_intercept=False, random_state=0)
+    model.fit(counter.fit_transform(gaps), answers)
+    weights = zip(counter.get_feature_names_out(), model.coef_[0], strict=True)
+    return FastSplitter({name: round(WEIGHT_SCALE * weight) for name, weight in weights if abs(weight) >= 0.1})
+
+
+def boundary_f1(splitter: Splitter, corpora: Corpora) -> float:
+    """F1 of the bunsetsu boundaries inside GSD's sentences."""
+    right = total = 0
+    for text, gold in corpora.gold_bunsetsu():
+        morphemes = read_morphemes(text)
+        found = {m.start for m, start in zip(morphemes, splitter.starts(morphemes), strict=True) if start} - {0}
+        right += len(found & gold)
+        total += len(found) + len(gold)
+    return 2 * right / total

@@ -1,0 +1,91 @@
+"""Writes a bundle whole or not at all."""
+
+import json
+import shutil
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from konkyo.bundle import DEFAULT_FOLDER, FORMAT, MANIFEST, SPLITTER, checksum
+from konkyo.errors import InputError, KonkyoError
+
+CARD = "README.md"
+TOLERANCE = 1e-3
+
+
+class ExportError(KonkyoError):
+    """A model that could not be exported faithfully."""
+
+
+def check_destination(folder: Path) -> None:
+    """Refuse a destination where replacing would lose anything but an earlier bundle. Call it before training."""
+    if not folder.exists():
+        return
+    try:
+        manifest = folder / MANIFEST
+        own = {MANIFEST, CARD, *json.loads(manifest.read_bytes())["files"]} if manifest.exists() else set()
+        foreign = sorted(path.name for path in folder.iterdir() if path.name not in own)
+    except (OSError, ValueError, KeyError, TypeError) as error:
+        raise InputError(f"{folder} exists and is not a bundle: choose another folder") from error
+    if foreign:
+        raise InputError(f"{folder} holds {foreign[0]}, which is no part of a bundle: choose another folder")
+
+
+@contextmanager
+def drafting(folder: Path) -> Iterator[Path]:
+    """An empty folder to build a bundle in. It takes the place of `folder` only if the block succeeds."""
+    folder = folder.resolve()
+    check_destination(folder)
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix=f".{folder.name}.", dir=folder.parent) as scratch:
+        draft, previous = Path(scratch, "draft"), Path(scratch, "previous")
+        draft.mkdir()
+        yield draft
+        check_destination(folder)
+        try:
+            if folder.exists():
+                folder.rename(previous)
+            draft.rename(folder)
+        finally:
+            if previous.exists() and not folder.exists():
+                previous.rename(folder)
+
+
+def write_manifest(
+    draft: Path,
+    *,
+    name: str,
+    task: str,
+    scorer: str,
+    labels: Sequence[str],
+    max_characters: int,
+    settings: dict[str, Any],
+    provenance: dict[str, Any],
+    references: Sequence[dict[str, Any]],
+) -> None:
+    """Describe the files in `draft`, adding the shipped splitter if it has none. The card is free to be edited."""
+    if not (draft / SPLITTER).exists():
+        shutil.copyfile(DEFAULT_FOLDER / SPLITTER, draft / SPLITTER)
+    manifest = {
+        "format": FORMAT,
+        "name": name,
+        "task": task,
+        "scorer": scorer,
+        "labels": list(labels),
+        "max_characters": max_characters,
+        "settings": settings,
+        "provenance": provenance,
+        "references": list(references),
+        "files": {path.name: checksum(path) for path in sorted(draft.iterdir()) if path.name not in (MANIFEST, CARD)},
+    }
+    (draft / MANIFEST).write_text(json.dumps(manifest, ensure_ascii=False, indent=2) + "\n", encoding="utf-8")
+
+
+def check_agreement(expected: Sequence[float], found: Sequence[float], what: str = "probabilities") -> float:
+    """The largest gap between PyTorch's numbers and the runtime's; an error if it is past the tolerance."""
+    gaps = [abs(x - y) for x, y in zip(expected, found, strict=True)]
+    if bad := [gap for gap in gaps if not gap <= TOLERANCE]:
+        raise ExportError(f"the bundle's {what} differ from PyTorch's by {max(bad):.2g}, so it was not written")
+    return float(max(gaps))

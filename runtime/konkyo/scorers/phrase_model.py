@@ -1,0 +1,165 @@
+"""The default scorer: phrases are encoded once, and a small classifier compares their words under each mask."""
+
+import json
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from tokenizers import Tokenizer
+
+from konkyo.bundle import Bundle
+from konkyo.engine import Engine, Floats
+from konkyo.pair import Pair
+from konkyo.scorers import Mask
+from konkyo.scorers.phrase_encoder import PhraseEncoder, States, WordVectorIndex
+from konkyo.text.phrases import Phrase, Range
+from konkyo.text.sentence import Sentence
+
+ENCODER, CLASSIFIER, TOKENIZER = "encoder.onnx", "classifier.onnx", "tokenizer.json"
+WORDS, THESAURUS = "words.npy", "thesaurus.json"
+
+_CELLS_PER_RUN = 16_384  # variants × words × words, which bounds the classifier's memory
+_JOBS_AT_ONCE = 256
+
+Side = dict[int, Phrase]  # by their place in the sentence
+
+
+class _Job(NamedTuple):
+    """Variants that differ only in which whole phrases they keep, and the places in the answer that they fill."""
+
+    sides: tuple[Side, Side]
+    facts: NDArray[np.uint16]
+    keep: Floats  # variant, side, word
+    answer: Floats
+    places: list[int]
+
+
+class PhraseModel:
+    """A masked word is left out of the classifier's input, so that nothing of it reaches the score."""
+
+    def __init__(self, bundle: Bundle, engine: Engine) -> None:
+        self.encoder = PhraseEncoder(Tokenizer.from_file(str(bundle.path(TOKENIZER))), engine.load(bundle.path(ENCODER)))
+        self.thesaurus: dict[str, list[list[int]]] = json.loads(bundle.path(THESAURUS).read_bytes())
+        self._classifier = engine.load(bundle.path(CLASSIFIER))
+        self._vectors = WordVectorIndex(np.load(bundle.path(WORDS), allow_pickle=False))
+
+    def check(self, pair: Pair) -> None:
+        """Every pair within the bundle's limit on characters fits."""
+
+    def embed(self, sentences: Sequence[Sentence]) -> list[Floats]:
+        states = self.encoder.encode([phrase.segments for sentence in sentences for phrase in sentence.phrases])
+        vectors = np.array([state.phrase for state in states])
+        vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
+        return np.split(vectors, np.cumsum([len(sentence.phrases) for sentence in sentences[:-1]], dtype=int))
+
+    def score(self, questions: Sequence[tuple[Pair, Sequence[Mask]]]) -> list[Floats]:
+        answers = [np.empty(len(masks), np.float32) for _, masks in questions]
+        jobs: list[_Job] = []
+        for (pair, masks), answer in zip(questions, answers, strict=True):
+            for job in _jobs(pair, masks, answer):
+                jobs.append(job)
+                if len(jobs) == _JOBS_AT_ONCE:
+                    self._answer(jobs)
+                    jobs = []
+        self._answer(jobs)
+        return answers
+
+    def _answer(self, jobs: list[_Job]) -> None:
+        keys = [phrase.segments for job in jobs for side in job.sides for phrase in side.values()]
+        states = dict(zip(keys, self.encoder.encode(keys), strict=True))
+        for batch in _batches(jobs):
+            (scores,) = self._classifier.run(self._inputs(batch, states))
+            for job, row in zip(batch, scores, strict=True):
+                job.answer[job.places] = row[: len(job.places)]
+
+    def _inputs(self, jobs: list[_Job], states: dict[tuple[str, ...], States]) -> dict[str, NDArray[Any]]:
+        variants, size = max(len(job.keep) for job in jobs), max(job.keep.shape[2] for job in jobs)
+        keep = np.zeros((len(jobs), variants, 2, size), np.float32)
+        facts = np.zeros((len(jobs), size, size), "<u2")
+        cells, words = [], []
+        for j, job in enumerate(jobs):
+            keep[j, : len(job.keep), :, : job.keep.shape[2]] = job.keep
+            facts[j, : job.facts.shape[0], : job.facts.shape[1]] = job.facts
+            for s, side in enumerate(job.sides):
+                found = [(at, word, states[p.segments]) for at, p in side.items() for word in p.words]
+                cells += range((2 * j + s) * size, (2 * j + s) * size + len(found))
+                words += found
+
+        def spread(values: Any, dtype: Any, *shape: int | str) -> NDArray[Any]:
+            full = np.zeros((len(jobs) * 2 * size, *map(int, shape)), dtype)
+            if cells:
+                full[cells] = values
+            return full.reshape(len(jobs), 2, size, *full.shape[1:])
+
+        shapes = self._classifier.inputs
+        return {
+            "words": spread([state.segments[word.segment] for _, word, state in words], np.float32, shapes["words"][-1]),
+            "phrases": spread([state.phrase for *_, state in words], np.float32, shapes["words"][-1]),
+            "vectors": spread(self._vectors.rows([word.lemma for _, word, _ in words]), np.int64),
+            "places": spread([at for at, *_ in words], np.int64),
+            "traits": _bits(spread([word.traits for _, word, _ in words], "<u8"), shapes["traits"][-1]),
+            "facts": _bits(facts, shapes["facts"][-1]),
+            "keep": keep,
+        }
+
+
+def _jobs(pair: Pair, masks: Sequence[Mask], answer: Floats) -> Iterator[_Job]:
+    """One job for all the masks of whole phrases, and one each for those that cut into a phrase."""
+    size = max(pair.facts.shape)
+    whole = dict(enumerate(pair.a.phrases)), dict(enumerate(pair.b.phrases))
+    edges = [_word_edges(sentence) for sentence in (pair.a, pair.b)]
+    keep = np.zeros((len(masks), 2, size), np.float32)
+    keep[:, 0, : pair.facts.shape[0]] = keep[:, 1, : pair.facts.shape[1]] = 1
+    places = []
+    for place, mask in enumerate(masks):
+        hidden = [(s, edges[s][0].get(start), edges[s][1].get(end)) for s in (0, 1) for start, end in mask[s]]
+        if all(first is not None and last is not None for _, first, last in hidden):
+            for s, first, last in hidden:
+                keep[place, s, first:last] = 0
+            places.append(place)
+            continue
+        a, b = _remains(pair.a, mask.a), _remains(pair.b, mask.b)
+        facts = pair.vocabulary.facts(list(a.values()), list(b.values()))
+        present = np.arange(max(*facts.shape, 1)) < np.array(facts.shape)[:, None]
+        yield _Job((a, b), facts, present[None].astype(np.float32), answer, [place])
+    step = max(1, _CELLS_PER_RUN // size**2)
+    for start in range(0, len(places), step):
+        yield _Job(whole, pair.facts, keep[places[start : start + step]], answer, places[start : start + step])
+
+
+def _word_edges(sentence: Sentence) -> tuple[dict[int, int], dict[int, int]]:
+    """How many words come before each phrase's start, and before each phrase's end."""
+    starts, ends, count = {}, {}, 0
+    for phrase in sentence.phrases:
+        starts[phrase.start] = count
+        ends[phrase.end] = count = count + len(phrase.words)
+    return starts, ends
+
+
+def _remains(sentence: Sentence, ranges: Sequence[Range]) -> Side:
+    remains = {}
+    for at, phrase in enumerate(sentence.phrases):
+        inside = [(start, end) for start, end in ranges if start < phrase.end and phrase.start < end]
+        if rest := phrase.without(inside) if inside else phrase:
+            remains[at] = rest
+    return remains
+
+
+def _batches(jobs: list[_Job]) -> Iterator[list[_Job]]:
+    """Jobs of like shape together, within the budget."""
+    batch: list[_Job] = []
+    variants = 0
+    for job in sorted(jobs, key=lambda job: (job.keep.shape[2], len(job.keep))):
+        variants = max(variants, len(job.keep))
+        if batch and (len(batch) + 1) * variants * max(job.keep.shape[2], 16) ** 2 > _CELLS_PER_RUN:
+            yield batch
+            batch, variants = [], len(job.keep)
+        batch.append(job)
+    if batch:
+        yield batch
+
+
+def _bits(numbers: NDArray[Any], count: int | str) -> NDArray[np.uint8]:
+    """The lowest bits of each number: as many as the bundle was trained with."""
+    return np.unpackbits(numbers[..., None].view(np.uint8), axis=-1, count=int(count), bitorder="little")

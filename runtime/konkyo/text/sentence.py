@@ -1,0 +1,65 @@
+"""A checked text and its phrases."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+
+from konkyo.errors import InputError
+from konkyo.span import Span
+from konkyo.text.bunsetsu import Splitter
+from konkyo.text.glossary import Glossary
+from konkyo.text.morphemes import read_morphemes
+from konkyo.text.phrases import Group, Phrase, Range, build_phrase
+from konkyo.text.values import find_values
+
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+@dataclass(frozen=True, slots=True)
+class Sentence:
+    """The phrases are in order and cover all of the text but the whitespace between them."""
+
+    text: str
+    phrases: tuple[Phrase, ...]
+
+    def range(self, phrases: range) -> Range:
+        """The offsets of a run of phrases."""
+        return self.phrases[phrases[0]].start, self.phrases[phrases[-1]].end
+
+    def span(self, phrases: range) -> Span:
+        return Span.of(self.text, *self.range(phrases))
+
+
+def check_text(text: str, limit: int, name: str = "the text", advice: str = "") -> None:
+    """Refuse what cannot be analysed, before any work is done on it. `advice` is for text past the limit."""
+    if not isinstance(text, str):
+        raise InputError(f"{name} must be a str, not {type(text).__name__}")
+    length = len(text) if len(text) > limit else max(len(text), len(unicodedata.normalize("NFKC", text)))
+    if length > limit:
+        raise InputError(f"{name} has {length:,} characters, and the limit is {limit:,}{advice}")
+    if found := _SURROGATE.search(text):
+        raise InputError(f"{name} is not valid Unicode: it has a lone surrogate at offset {found.start()}")
+    if all(c.isspace() or unicodedata.category(c) in ("Cc", "Cf", "Mn", "Me") for c in text):
+        raise InputError(f"{name} is empty")
+
+
+def analyse(text: str, splitter: Splitter, glossary: Glossary | None = None) -> Sentence:
+    """Split a checked text into phrases. A value or a glossary term is never cut in two; a line break always cuts."""
+    morphemes = read_morphemes(text)
+    joined = {first: Group(tuple(morphemes[first:end]), value) for first, end, value in find_values(morphemes)}
+    for first, end, term in glossary.find(morphemes) if glossary else ():
+        joined = {i: group for i, group in joined.items() if i >= end or i + len(group.morphemes) <= first}
+        joined[first] = Group(tuple(morphemes[first:end]), term=term)
+
+    starts = splitter.starts(morphemes)
+    runs: list[list[Group]] = []
+    i = 0
+    while i < len(morphemes):
+        before = morphemes[i - 1]
+        if i == 0 or starts[i] or (before.blank and text[before.start : before.end].strip(" ")):
+            runs.append([])
+        runs[-1].append(group := joined.get(i) or Group((morphemes[i],)))
+        i += len(group.morphemes)
+    if not (phrases := tuple(filter(None, map(build_phrase, runs)))):
+        raise InputError("the text is empty")
+    return Sentence(text, phrases)
