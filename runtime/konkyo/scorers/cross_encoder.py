@@ -22,13 +22,13 @@ class CrossEncoder:
     """Each masked variant is a full pass, and the variants of a pair share a batch."""
 
     def __init__(self, bundle: Bundle, engine: Engine) -> None:
-        self._classifier = Transformer(bundle, "classifier", engine)
-        self._classifier.load()  # a device that does not work is refused now
-        self._embedder = Transformer(bundle, "embedder", engine, sibling=self._classifier)
+        self.classifier = Transformer(bundle, "classifier", engine)
+        self.classifier.load()  # a device that does not work is refused now
+        self.embedder = Transformer(bundle, "embedder", engine, sibling=self.classifier)
         self._vectors: Cache[str, Floats] = Cache(CACHED_PHRASES)
 
     def check(self, pair: Pair) -> None:
-        masker = self._classifier.masker()
+        masker = self.classifier.masker()
         a, b = pair.a.text, pair.b.text
         if len(masker.pair(a, b).ids) > 0.9 * masker.template.window:
             # A mask can cut a token in two, so the longest variant has to fit as well.
@@ -44,17 +44,17 @@ class CrossEncoder:
 
     def embed_texts(self, texts: Sequence[str]) -> list[Floats]:
         """A unit vector for each text."""
-        masker = self._embedder.masker()
-        vectors = self._embedder.run([masker.single(text) for text in texts], "sentence_embedding")
+        masker = self.embedder.masker()
+        vectors = self.embedder.run([masker.single(text) for text in texts], "sentence_embedding")
         return [vector / max(np.linalg.norm(vector), np.float32(1e-12)) for vector in vectors]
 
     def score_texts(self, questions: Sequence[tuple[str, str, Sequence[Mask]]]) -> list[Floats]:
         """As `score`, for texts that have not been analysed."""
         rows: list[Tokens] = []
         for a, b, masks in questions:
-            masker = self._classifier.masker()
+            masker = self.classifier.masker()
             rows += [masker.pair(a, b, mask.a, mask.b) for mask in masks]
-        log_odds = (similar - dissimilar for dissimilar, similar in self._classifier.run(rows, "logits"))
+        log_odds = (similar - dissimilar for dissimilar, similar in self.classifier.run(rows, "logits"))
         return [np.fromiter(log_odds, np.float32, len(masks)) for _, _, masks in questions]
 
 

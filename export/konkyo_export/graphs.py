@@ -1,0 +1,82 @@
+"""Converts PyTorch models to fused ONNX graphs with optimum."""
+
+import copy
+import tempfile
+import warnings
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import onnx
+
+from konkyo_export.writing import ExportError
+
+ARCHITECTURES = ("bert", "roberta", "xlm-roberta")
+OPSET = 18
+FUSED_PER_LAYER = {"Attention": 1, "SkipLayerNormalization": 2}
+
+
+def check_architecture(model: Any, name: str) -> None:
+    """Refuse a transformer that cannot be converted. Call it before training."""
+    if (kind := model.config.model_type) not in ARCHITECTURES:
+        raise ExportError(f"{name} is an unsupported kind of model, {kind}: use {', '.join(ARCHITECTURES)}")
+    if 4 * model.num_parameters() >= onnx.checker.MAXIMUM_PROTOBUF:
+        raise ExportError(f"{name} has {model.num_parameters():,} weights, and an ONNX file holds at most 2 GB")
+
+
+def write_classifier(model: Any, path: Path) -> dict[str, int]:
+    """Write a graph that gives `logits`, and count its fused nodes."""
+    graph = _convert(model, model.config, "text-classification", path.parent)
+    _keep_first_token(graph.graph)
+    return _save(graph, path)
+
+
+def write_embedder(model: Any, path: Path) -> dict[str, int]:
+    """Write a graph that gives a Sentence-BERT's `sentence_embedding`, and count its fused nodes."""
+    # optimum patches a Sentence-BERT's attributes and does not put them back.
+    return _save(_convert(copy.deepcopy(model), model[0].auto_model.config, "feature-extraction", path.parent), path)
+
+
+def _convert(model: Any, config: Any, task: str, parent: Path) -> onnx.ModelProto:
+    # Late, so that konkyo has turned onnxruntime's telemetry off.
+    from optimum.exporters.onnx import onnx_export_from_model
+    from optimum.onnxruntime import OptimizationConfig, ORTOptimizer
+
+    with tempfile.TemporaryDirectory(dir=parent) as scratch, warnings.catch_warnings(action="ignore"):
+        model.config.name_or_path = scratch  # or optimum goes to the hub for files that we do not use
+        onnx_export_from_model(model.cpu().eval(), scratch, OPSET, task=task, do_validation=False)
+        # Level 1 with the transformer fusions keeps the graph exact, and free of any one processor's kernels.
+        options = OptimizationConfig(optimization_level=1, disable_shape_inference=True)
+        ORTOptimizer([Path(scratch, "model.onnx")], config).optimize(options, scratch)
+        graph = onnx.load(Path(scratch, "model_optimized.onnx"))
+    fused = _fused(graph)
+    for kind, per_layer in FUSED_PER_LAYER.items():
+        if (found := fused.get(kind, 0)) < (expected := per_layer * config.num_hidden_layers):
+            raise ExportError(f"optimum fused {found} of the model's {expected} {kind} nodes, so it would run slowly")
+    return graph
+
+
+def _keep_first_token(graph: onnx.GraphProto) -> None:
+    """The head reads only the first token, so drop the others after the last attention."""
+    nodes = list(graph.node)
+    attention = [node for node in nodes if node.op_type == "Attention"][-1]
+    states = (attention.input[0], attention.output[0])
+    after = nodes.index(attention) + 1
+    for node in nodes[after:]:
+        node.input[:] = [f"{name}/first" if name in states else name for name in node.input]
+    graph.initializer.append(onnx.numpy_helper.from_array(np.zeros(1, np.int64), "first_position"))
+    for name in states:
+        graph.node.insert(after, onnx.helper.make_node("Gather", [name, "first_position"], [f"{name}/first"], axis=1))
+    del graph.value_info[:]
+
+
+def _save(graph: onnx.ModelProto, path: Path) -> dict[str, int]:
+    for node in graph.graph.node:
+        node.doc_string = ""  # may hold a Python stack trace, with local paths
+    onnx.save(graph, path)
+    return _fused(graph)
+
+
+def _fused(graph: onnx.ModelProto) -> dict[str, int]:
+    return dict(sorted(Counter(node.op_type for node in graph.graph.node if node.domain == "com.microsoft").items()))

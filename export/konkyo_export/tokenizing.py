@@ -1,0 +1,76 @@
+"""Carries a transformers tokenizer over to the runtime."""
+
+import dataclasses
+from pathlib import Path
+from typing import Any
+
+from tokenizers import Tokenizer
+from tokenizers.processors import TemplateProcessing
+
+from konkyo.scorers.masking import Masker, Template
+from konkyo.scorers.subwords import Subwords
+from konkyo_export.writing import ExportError
+
+
+def check_tokenizer(tokenizer: Any, name: str) -> None:
+    """Refuse one that the runtime cannot reproduce. Call it before training."""
+    if not tokenizer.is_fast:
+        raise ExportError(f"{name} uses {type(tokenizer).__name__}, and a bundle needs a model with a tokenizer.json")
+    if tokenizer.mask_token_id is None or tokenizer.pad_token_id is None:
+        raise ExportError(f"the tokenizer of {name} lacks a mask token or a padding token")
+
+
+def mark_segments(model: Any, tokenizer: Any) -> None:
+    """Give the second text segment id 1 where the model has one to give, as MiniLM's tokenizer does not."""
+    template = read_template(model, tokenizer)
+    if template.segmented or getattr(model.config, "type_vocab_size", 0) < 2:
+        return
+    opening, separator, closing = map(
+        tokenizer.convert_ids_to_tokens, (template.opening, template.separator, template.closing)
+    )
+    tokenizer.backend_tokenizer.post_processor = TemplateProcessing(
+        single=[*opening, "$A", *closing],
+        pair=[*opening, "$A", *separator, *(f"{token}:1" for token in ["$B", *closing])],
+        special_tokens=[(token, tokenizer.convert_tokens_to_ids(token)) for token in {*opening, *separator, *closing}],
+    )
+    tokenizer.model_input_names = ["input_ids", "token_type_ids", "attention_mask"]
+    tokenizer.init_kwargs["model_input_names"] = tokenizer.model_input_names
+
+
+def read_template(model: Any, tokenizer: Any) -> Template:
+    """Where the special tokens go, and how many tokens the model reads at once."""
+    pair = tokenizer("a", "b")
+    ids, sides = pair["input_ids"], pair.sequence_ids()
+    a, b = ([i for i, side in enumerate(sides) if side == wanted] for wanted in (0, 1))
+    reserved = getattr(model.base_model.embeddings, "padding_idx", -1) + 1  # RoBERTa counts positions from there
+    return Template(
+        opening=ids[: a[0]],
+        separator=ids[a[-1] + 1 : b[0]],
+        closing=ids[b[-1] + 1 :],
+        segmented=any(pair.get("token_type_ids", ())),
+        mask=tokenizer.mask_token_id,
+        pad=tokenizer.pad_token_id,
+        window=model.config.max_position_embeddings - reserved,
+    )
+
+
+def write_tokenizer(model: Any, tokenizer: Any, folder: Path, role: str) -> dict[str, Any]:
+    """Write the tokenizer into a bundle, unless an equal one is there, and give the manifest's settings for it."""
+    bare = Tokenizer.from_str(tokenizer.backend_tokenizer.to_str())
+    bare.no_padding()
+    bare.no_truncation()
+    bare.post_processor = TemplateProcessing(single="$A", pair="$A $B")  # the template does this work
+    content = bare.to_str().encode()
+    equal = (path for path in sorted(folder.glob("*.tokenizer.json")) if path.read_bytes() == content)
+    path = next(equal, folder / f"{role}.tokenizer.json")
+    path.write_bytes(content)
+    return {"tokenizer": path.name, "template": dataclasses.asdict(read_template(model, tokenizer))}
+
+
+def runtime_masker(model: Any, tokenizer: Any, folder: Path) -> Masker:
+    """The runtime's own tokenizing, so that training sees the ids that it will. `folder` is for scratch."""
+    path = folder / write_tokenizer(model, tokenizer, folder, "scratch")["tokenizer"]
+    try:
+        return Masker(Subwords(path).encode, read_template(model, tokenizer))
+    finally:
+        path.unlink()

@@ -1,0 +1,144 @@
+"""Fine-tunes with the transformers Trainer: seeded, stopped early, and resumed after an interruption."""
+
+import json
+import shutil
+import sys
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import torch
+from datasets import Dataset
+from sentence_transformers import SentenceTransformerTrainer, SentenceTransformerTrainingArguments
+from sentence_transformers.sentence_transformer.losses import CoSENTLoss
+from transformers import (
+    DataCollatorWithPadding,
+    EarlyStoppingCallback,
+    PrinterCallback,
+    ProgressCallback,
+    Trainer,
+    TrainingArguments,
+)
+
+from konkyo_export.recipe import Recipe
+
+HISTORY = "history.json"
+
+
+def train_classifier(
+    model: Any,
+    tokenizer: Any,
+    train: Sequence[Mapping[str, Any]],
+    valid: Sequence[Mapping[str, Any]],
+    recipe: Recipe,
+    folder: Path,
+) -> None:
+    """Fine-tune on tokenized, labelled rows, and leave the best epoch's checkpoint in `folder`."""
+    model.get_input_embeddings().requires_grad_(recipe.train_vocabulary)
+    trainer = Trainer(
+        model,
+        TrainingArguments(**_settings(recipe, folder)),
+        DataCollatorWithPadding(tokenizer),
+        train_dataset=train,
+        eval_dataset=valid,
+        processing_class=tokenizer,
+    )
+    _fit(trainer, recipe, folder)
+
+
+def train_embedder(
+    model: Any,
+    train: Sequence[tuple[str, str, float]],
+    valid: Sequence[tuple[str, str, float]],
+    recipe: Recipe,
+    folder: Path,
+) -> None:
+    """Fine-tune a Sentence-BERT so that its cosines rank the pairs as their scores do, and leave it in `folder`."""
+    model[0].auto_model.get_input_embeddings().requires_grad_(recipe.train_vocabulary)
+    train_set, valid_set = (
+        Dataset.from_list([{"a": a, "b": b, "score": score} for a, b, score in rows]) for rows in (train, valid)
+    )
+    trainer = _EmbedderTrainer(
+        model,
+        SentenceTransformerTrainingArguments(**_settings(recipe, folder)),
+        train_dataset=train_set,
+        eval_dataset=valid_set,
+        loss=CoSENTLoss(model),
+    )
+    _fit(trainer, recipe, folder)
+
+
+def _settings(recipe: Recipe, folder: Path) -> dict[str, Any]:
+    return {
+        "output_dir": str(folder / "epochs"),
+        "num_train_epochs": recipe.epochs,
+        "per_device_train_batch_size": recipe.batch_size,
+        "per_device_eval_batch_size": recipe.batch_size,
+        "learning_rate": recipe.learning_rate,
+        "seed": recipe.seed,
+        "optim": "adamw_torch_fused",
+        "eval_strategy": "epoch",
+        "save_strategy": "epoch",
+        "logging_strategy": "no",
+        "save_total_limit": 2,
+        "load_best_model_at_end": True,
+        "metric_for_best_model": "eval_loss",
+        "restore_callback_states_from_checkpoint": True,
+        "dataloader_pin_memory": torch.cuda.is_available(),
+        "report_to": "none",
+    }
+
+
+def _fit(trainer: Any, recipe: Recipe, folder: Path) -> None:
+    """Train from the last finished epoch, if any; save the best one and the validation losses in `folder`."""
+    trainer.remove_callback(PrinterCallback)
+    trainer.remove_callback(ProgressCallback)
+    for callback in (EarlyStoppingCallback(recipe.patience), _Progress()):
+        trainer.add_callback(callback)
+    epochs = Path(trainer.args.output_dir)
+    trainer.train(resume_from_checkpoint=_last_checkpoint(epochs))
+    trainer.save_model(str(folder))
+    for private in ("training_args.bin", "README.md"):  # they hold local paths
+        (folder / private).unlink(missing_ok=True)
+    losses = [entry["eval_loss"] for entry in trainer.state.log_history if "eval_loss" in entry]
+    (folder / HISTORY).write_text(json.dumps(losses), encoding="utf-8")
+    shutil.rmtree(epochs)
+
+
+def read_history(folder: Path) -> dict[str, Any]:
+    """How many epochs ran, and which was kept."""
+    losses = json.loads((folder / HISTORY).read_bytes())
+    return {"epochs_run": len(losses), "best_epoch": losses.index(min(losses)) + 1}
+
+
+def report(message: str) -> None:
+    print(message, file=sys.stderr, flush=True)
+
+
+def _last_checkpoint(epochs: Path) -> str | None:
+    finished = {}
+    for checkpoint in epochs.glob("checkpoint-*"):
+        try:  # the Trainer writes this file last
+            finished[round(json.loads((checkpoint / "trainer_state.json").read_bytes())["epoch"])] = checkpoint
+        except (OSError, ValueError):
+            shutil.rmtree(checkpoint)
+    if not finished:
+        return None
+    report(f"Resuming after epoch {max(finished)}")
+    return str(finished[max(finished)])
+
+
+class _EmbedderTrainer(SentenceTransformerTrainer):
+    def add_model_card_callback(self, default_args_dict: dict[str, Any]) -> None:
+        """No card: it would quote the training data."""
+
+
+class _Progress(ProgressCallback):
+    """The Trainer's progress bar, with a line for each epoch in place of its dictionaries."""
+
+    def on_log(self, args: Any, state: Any, control: Any, logs: Any = None, **kwargs: Any) -> None:
+        if "eval_loss" in logs:
+            self.training_bar.write(f"Epoch {state.epoch:.0f}: validation loss {logs['eval_loss']:.4f}", sys.stderr)
+
+    def on_prediction_step(self, *args: Any, **kwargs: Any) -> None:
+        """No second bar for validation."""

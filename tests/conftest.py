@@ -1,0 +1,113 @@
+"""Tiny models with random weights, made here so that no test downloads anything."""
+
+import os
+import string
+from pathlib import Path
+
+import pytest
+
+os.environ.update(ORT_DISABLE_TELEMETRY="1", HF_HUB_DISABLE_TELEMETRY="1")
+
+CHARACTERS = (
+    string.ascii_letters
+    + string.digits
+    + string.punctuation
+    + "".join(map(chr, [*range(ord("ぁ"), ord("ん") + 1), *range(ord("ァ"), ord("ン") + 1)]))
+    + "ー。、猫犬鳥魚馬庭公園道路走歩寝食赤青白黒車家株"
+)
+# が庭 straddles two bunsetsu, and ▁猫 holds the mark of a word's start.
+LONG_PIECES = ["▁", "▁猫", "▁USB", "が庭", "公園", "走る", "います"]
+
+
+def unigram_tokenizer():
+    """Built like the multilingual MiniLM's: its special tokens are pieces too, and it gives no segment ids."""
+    from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, processors
+    from transformers import PreTrainedTokenizerFast
+
+    special = {
+        "cls_token": "<s>",
+        "pad_token": "<pad>",
+        "sep_token": "</s>",
+        "unk_token": "<unk>",
+        "mask_token": "<mask>",
+    }
+    pieces = [(piece, 0.0) for piece in special.values()] + [(piece, -5.0) for piece in [*LONG_PIECES, *CHARACTERS]]
+    backend = Tokenizer(models.Unigram(pieces, unk_id=3))
+    backend.normalizer = normalizers.NFKC()
+    backend.pre_tokenizer = pre_tokenizers.Sequence([pre_tokenizers.WhitespaceSplit(), pre_tokenizers.Metaspace()])
+    backend.post_processor = processors.TemplateProcessing(
+        single="<s> $A </s>", pair="<s> $A </s> </s> $B </s>", special_tokens=[("<s>", 0), ("</s>", 2)]
+    )
+    backend.enable_truncation(8)  # MiniLM's file has both switched on
+    backend.enable_padding(pad_id=1, pad_token="<pad>")
+    return PreTrainedTokenizerFast(tokenizer_object=backend, **special)
+
+
+def wordpiece_tokenizer(folder):
+    from transformers import BertTokenizerFast
+
+    pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *CHARACTERS, *(f"##{c}" for c in CHARACTERS)]
+    (folder / "vocab.txt").write_text("\n".join(pieces), encoding="utf-8")
+    return BertTokenizerFast(str(folder / "vocab.txt"), do_lower_case=False)
+
+
+@pytest.fixture(scope="session")
+def tiny_encoder(tmp_path_factory):
+    """Makes the folder of a two-layer encoder that reads 128 tokens."""
+
+    def make(architecture="bert", pieces="unigram") -> Path:
+        import torch
+        from transformers import AutoConfig, AutoModel
+
+        folder = tmp_path_factory.mktemp("encoder") / f"tiny-{architecture}"
+        folder.mkdir()
+        tokenizer = unigram_tokenizer() if pieces == "unigram" else wordpiece_tokenizer(folder)
+        config = AutoConfig.for_model(
+            architecture,
+            vocab_size=len(tokenizer),
+            hidden_size=32,
+            num_hidden_layers=2,
+            num_attention_heads=2,
+            intermediate_size=64,
+            max_position_embeddings=128 if architecture == "bert" else 130,
+            type_vocab_size=2 if architecture == "bert" else 1,
+            pad_token_id=tokenizer.pad_token_id,
+            initializer_range=0.2,  # large enough for every token to move the score
+        )
+        torch.manual_seed(0)
+        AutoModel.from_config(config).save_pretrained(folder)
+        tokenizer.save_pretrained(folder)
+        return folder
+
+    return make
+
+
+@pytest.fixture(scope="session")
+def tiny_pair_models(tiny_encoder):
+    """Makes an untrained cross-encoder, its tokenizer and a Sentence-BERT."""
+
+    def make(architecture="bert", pieces="unigram"):
+        from konkyo_export import checkpoints, tokenizing
+
+        folder = str(tiny_encoder(architecture, pieces))
+        model, tokenizer = checkpoints.load_base(folder, ["dissimilar", "similar"]), checkpoints.load_tokenizer(folder)
+        tokenizing.mark_segments(model, tokenizer)
+        return model, tokenizer, checkpoints.load_embedder(folder)
+
+    return make
+
+
+@pytest.fixture(scope="session")
+def cross_encoder_models(tiny_pair_models):
+    """The PyTorch models behind `cross_encoder_bundle`."""
+    return tiny_pair_models()
+
+
+@pytest.fixture(scope="session")
+def cross_encoder_bundle(cross_encoder_models, tmp_path_factory) -> Path:
+    """The folder of a real cross-encoder bundle with random weights and a window of 128 tokens. Do not change it."""
+    from konkyo_export.pair import write_pair_bundle
+
+    folder = tmp_path_factory.mktemp("bundle") / "tiny"
+    write_pair_bundle(folder, *cross_encoder_models, test=[], provenance={})
+    return folder
