@@ -30,5 +30,5 @@ def require(module: str, extra: str) -> ModuleType:
         return importlib.import_module(module)
     except ImportError as error:
         raise MissingExtraError(
-            f"this needs the {extra} extra ({error}); in konkyo's folder, run: pip install \".[{extra}]\""
+            f'this needs the {extra} extra ({error}); in konkyo\'s folder, run: pip install ".[{extra}]"'
         ) from error

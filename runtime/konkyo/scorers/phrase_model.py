@@ -39,7 +39,9 @@ class PhraseModel:
     """A masked word is left out of the classifier's input, so that nothing of it reaches the score."""
 
     def __init__(self, bundle: Bundle, engine: Engine) -> None:
-        self.encoder = PhraseEncoder(Tokenizer.from_file(str(bundle.path(TOKENIZER))), engine.load(bundle.path(ENCODER)))
+        self.encoder = PhraseEncoder(
+            Tokenizer.from_file(str(bundle.path(TOKENIZER))), engine.load(bundle.path(ENCODER))
+        )
         self.thesaurus: dict[str, list[list[int]]] = json.loads(bundle.path(THESAURUS).read_bytes())
         self._classifier = engine.load(bundle.path(CLASSIFIER))
         self._vectors = WordVectorIndex(np.load(bundle.path(WORDS), allow_pickle=False))
@@ -94,7 +96,9 @@ class PhraseModel:
 
         shapes = self._classifier.inputs
         return {
-            "words": spread([state.segments[word.segment] for _, word, state in words], np.float32, shapes["words"][-1]),
+            "words": spread(
+                [state.segments[word.segment] for _, word, state in words], np.float32, shapes["words"][-1]
+            ),
             "phrases": spread([state.phrase for *_, state in words], np.float32, shapes["words"][-1]),
             "vectors": spread(self._vectors.rows([word.lemma for _, word, _ in words]), np.int64),
             "places": spread([at for at, *_ in words], np.int64),

@@ -1,0 +1,101 @@
+"""Writes the phrase model as two ONNX graphs whose weights are stored in 8 bits and computed with in float32.
+
+Computing in 8 bits would be little faster, and would make a score depend on the other rows of its batch.
+"""
+
+import warnings
+from pathlib import Path
+
+import torch
+from torch import Tensor, nn
+
+from konkyo.scorers.phrase_model import CLASSIFIER, ENCODER
+from konkyo_export.default.network import Comparer, Shape
+from konkyo_export.default.training import PhraseNetwork
+
+_SMALLEST_ROUNDED = 100_000  # weights in a layer; smaller layers take little room as they are
+
+
+class _Rounded(nn.Module):
+    """A layer's weights as whole numbers, with a scale for each row."""
+
+    steps: Tensor
+    scales: Tensor
+
+    def __init__(self, weight: Tensor) -> None:
+        super().__init__()
+        self.register_buffer("scales", weight.detach().abs().amax(1, keepdim=True).clamp(min=1e-8) / 127)
+        self.register_buffer("steps", (weight.detach() / self.scales).round().to(torch.int8))
+
+
+class _RoundedLinear(_Rounded):
+    def __init__(self, layer: nn.Linear) -> None:
+        super().__init__(layer.weight)
+        self.bias = layer.bias
+
+    def forward(self, x: Tensor) -> Tensor:
+        return x @ (self.steps.float() * self.scales).T + self.bias  # onnxruntime works the weight out once, on loading
+
+
+class _RoundedEmbedding(_Rounded):
+    def forward(self, ids: Tensor) -> Tensor:
+        return self.steps[ids].float() * self.scales[ids]
+
+
+class _Score(nn.Module):
+    def __init__(self, comparer: Comparer) -> None:
+        super().__init__()
+        self.comparer = comparer
+
+    def forward(self, *inputs: Tensor) -> Tensor:
+        score: Tensor = self.comparer(*inputs).score
+        return score
+
+
+def round_weights(module: nn.Module) -> None:
+    """Replace the large layers in place, so that PyTorch has exactly the model that will be written."""
+    for name, layer in module.named_children():
+        if isinstance(layer, nn.Linear | nn.Embedding) and layer.weight.numel() >= _SMALLEST_ROUNDED:
+            setattr(
+                module, name, _RoundedLinear(layer) if isinstance(layer, nn.Linear) else _RoundedEmbedding(layer.weight)
+            )
+        else:
+            round_weights(layer)
+
+
+def write_graphs(network: PhraseNetwork, shape: Shape, folder: Path) -> None:
+    rows, words = ("row", "token"), ("pair", 2, "word")
+    encoder_inputs = dict.fromkeys(("tokens", "positions", "phrases"), (rows, torch.int64))
+    classifier_inputs = {
+        "words": ((*words, shape.hidden), torch.float32),
+        "phrases": ((*words, shape.hidden), torch.float32),
+        "vectors": (words, torch.int64),
+        "places": (words, torch.int64),
+        "traits": ((*words, shape.traits), torch.uint8),
+        "facts": (("pair", "word", "word", shape.facts), torch.uint8),
+        "keep": (("pair", "variant", 2, "word"), torch.float32),
+    }
+    _write(network.encoder, encoder_inputs, "states", folder / ENCODER)
+    _write(_Score(network.comparer), classifier_inputs, "scores", folder / CLASSIFIER)
+
+
+def _write(
+    module: nn.Module, inputs: dict[str, tuple[tuple[str | int, ...], torch.dtype]], output: str, path: Path
+) -> None:
+    sizes = {"row": 3, "token": 5, "pair": 3, "variant": 5, "word": 7}
+    example = [
+        torch.ones([sizes[a] if isinstance(a, str) else a for a in axes], dtype=t) for axes, t in inputs.values()
+    ]
+    free = {name: {i: a for i, a in enumerate(axes) if isinstance(a, str)} for name, (axes, _) in inputs.items()}
+    with warnings.catch_warnings(action="ignore"):
+        torch.onnx.export(
+            module.eval(),
+            tuple(example),
+            path,
+            input_names=list(inputs),
+            output_names=[output],
+            dynamic_axes=free,
+            opset_version=20,
+            do_constant_folding=False,
+            dynamo=False,
+        )

@@ -1,0 +1,54 @@
+"""Contrast sets: the thesaurus that ships in the bundle, and families that teach the encoder the same words."""
+
+import random
+from collections import defaultdict
+from pathlib import Path
+
+from konkyo.text.morphemes import read_morphemes
+from konkyo.text.phrases import Group, Trait, build_phrase
+from konkyo_export.default.families import Family, slot
+
+ContrastSet = list[list[str]]
+
+_FRAMES = {
+    "nouns": [
+        "{}", "{}です。", "{}について教えてください。", "{}を確認してください。", "{}があります。", "{}は別になります。",
+        "{}が気になりました。", "こちらは{}の案内です。", "{}の場合はご連絡ください。", "{}を選びました。",
+    ],
+    "verbs": ["{}", "{}。", "{}ことができます。", "{}予定です。", "{}場合はご注意ください。", "明日{}そうです。"],
+    "adjectives": ["{}もの", "{}商品です。", "{}場合があります。", "とても{}印象でした。", "{}ほうを選びます。"],
+}  # fmt: skip
+
+
+def read_contrast_sets(folder: Path) -> dict[str, list[ContrastSet]]:
+    """The sets for each part of speech."""
+    lines = {kind: (folder / f"{kind}.txt").read_text(encoding="utf-8").splitlines() for kind in _FRAMES}
+    return {kind: [[g.split("=") for g in line.split("|")] for line in lines[kind] if "|" in line] for kind in lines}
+
+
+def build_thesaurus(sets: dict[str, list[ContrastSet]]) -> dict[str, list[list[int]]]:
+    """Each lemma's (set, group) numbers, for the terms that are one word and are not negated by an ending."""
+    senses: dict[str, set[tuple[int, int]]] = defaultdict(set)
+    for number, groups in enumerate(groups for kind in sets.values() for groups in kind):
+        for group, terms in enumerate(groups):
+            for term in terms:
+                phrase = build_phrase([Group((m,)) for m in read_morphemes(term)])
+                if (
+                    phrase
+                    and len(phrase.words) == 1
+                    and not phrase.traits & (Trait.NEGATED | Trait.CAUSATIVE | Trait.PASSIVE)
+                ):
+                    senses[phrase.words[0].lemma].add((number, group))
+    return {lemma: [list(sense) for sense in sorted(found)] for lemma, found in sorted(senses.items())}
+
+
+def term_families(sets: dict[str, list[ContrastSet]], rng: random.Random) -> list[Family]:
+    """About one family for every two terms, each in a plain frame."""
+    families: list[Family] = []
+    for kind, frames in _FRAMES.items():
+        for groups in sets[kind]:
+            for _ in range(sum(map(len, groups)) // 2):
+                frame = rng.choice(frames)
+                x, y = (rng.sample(g, 2) if len(g) > 1 else g * 2 for g in rng.sample(groups, 2))
+                families.append(tuple(frame.format(slot(1, p, q)) for p, q in zip(x, y, strict=True)))
+    return families

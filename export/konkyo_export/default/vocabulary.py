@@ -1,0 +1,92 @@
+"""What the default model starts from: MiniLM cut down to Japanese, and chiVe's word vectors as GiNZA ships them."""
+
+import itertools
+import json
+import re
+from dataclasses import dataclass
+
+import numpy as np
+import spacy
+import torch
+from numpy.typing import NDArray
+from tokenizers import Tokenizer, models
+from transformers import AutoModel, AutoTokenizer
+
+from konkyo.engine import Floats
+from konkyo.scorers.phrase_encoder import WordVectorIndex
+from konkyo_export.default.network import Shape
+
+LATIN_PIECES = 6000
+KNOWN_WORDS = 100_000
+VECTOR_WIDTH = 160
+
+_JAPANESE = re.compile("[\u3005\u3040-\u30ff\u4e00-\u9fff、。・「」!?]+")
+_LATIN = re.compile("▁?[A-Za-z]+")
+_SHORT = re.compile("▁?([ -~]{1,2}|[ -\u03ff\u2000-\u303f\U0001f300-\U0001faff])?")
+_RENAMED = {
+    "attention.self.query": "query", "attention.self.key": "key", "attention.self.value": "value",
+    "attention.output.dense": "mix", "attention.output.LayerNorm": "first_norm", "intermediate.dense": "up",
+    "output.dense": "down", "output.LayerNorm": "second_norm",
+}  # fmt: skip
+
+
+def trim_base(base: str) -> tuple[Tokenizer, dict[str, torch.Tensor]]:
+    """The base's tokenizer and weights, as an `Encoder` names them, for Japanese, symbols and common Latin pieces.
+
+    Rows 0 and 1 are the base's opening and closing tokens. Any other character is spelt in UTF-8 bytes, so no two
+    characters share an unknown token.
+    """
+    source = AutoTokenizer.from_pretrained(base)
+    pieces = json.loads(source.backend_tokenizer.to_str())["model"]["vocab"]
+    latin = itertools.islice((i for i, (piece, _) in enumerate(pieces) if _LATIN.fullmatch(piece)), LATIN_PIECES)
+    kept = sorted({*latin, *(i for i, (piece, _) in enumerate(pieces) if _is_wanted(piece))})
+    markers = [("\0open", -1e3), ("\0close", -1e3), ("\0unknown", -1e3)]  # NUL never reaches the tokenizer
+    vocabulary = markers + [(pieces[i][0], round(pieces[i][1], 2)) for i in kept]
+    vocabulary += [(f"<0x{byte:02X}>", -1e3) for byte in range(256)]
+
+    bert = AutoModel.from_pretrained(base).state_dict()
+    table = bert["embeddings.word_embeddings.weight"]
+    table = table[[source.cls_token_id, source.sep_token_id, source.unk_token_id, *kept]]
+    noise = torch.randn(256, table.shape[1], generator=torch.Generator().manual_seed(0)) * table.std()
+    weights = {
+        "tokens.weight": torch.cat([table, noise]),
+        "positions.weight": bert["embeddings.position_embeddings.weight"][: Shape.positions]
+        + bert["embeddings.token_type_embeddings.weight"][0],
+        "norm.weight": bert["embeddings.LayerNorm.weight"],
+        "norm.bias": bert["embeddings.LayerNorm.bias"],
+    }
+    for name, weight in bert.items():
+        if found := re.fullmatch(r"encoder\.layer\.(\d+)\.(.+)\.(weight|bias)", name):
+            weights[f"blocks.{found[1]}.{_RENAMED[found[2]]}.{found[3]}"] = weight
+    return Tokenizer(models.Unigram(vocabulary, 2, True)), weights
+
+
+def _is_wanted(piece: str) -> bool:
+    if _SHORT.fullmatch(piece):
+        return True
+    # Most of the kanji pieces are Chinese words; those that cp932 cannot spell certainly are.
+    return bool(_JAPANESE.fullmatch(piece)) and (len(piece) == 1 or b"?" not in piece.encode("cp932", "replace"))
+
+
+@dataclass(frozen=True)
+class WordVectors:
+    """Row 0 is zero, for unknown words. `rows` runs from the most frequent word; rare ones borrow a neighbour's."""
+
+    table: Floats
+    rows: dict[str, int]
+
+    @classmethod
+    def load(cls) -> "WordVectors":
+        vocab = spacy.load("ja_ginza", enable=[]).vocab
+        table = np.asarray(vocab.vectors.data, np.float32)
+        table = table / np.linalg.norm(table, axis=1, keepdims=True)
+        table -= table.mean(0)
+        table = table @ np.linalg.svd(table, full_matrices=False)[2][:VECTOR_WIDTH].T
+        table *= 0.5 * VECTOR_WIDTH**0.5 / np.linalg.norm(table, axis=1, keepdims=True)
+        keys = itertools.islice(vocab.vectors.key2row.items(), KNOWN_WORDS)
+        return cls(np.vstack([np.zeros_like(table[:1]), table]), {vocab.strings[key]: row + 1 for key, row in keys})
+
+    def index(self) -> NDArray[np.uint32]:
+        """The table that a `WordVectorIndex` reads."""
+        rows = {WordVectorIndex.key(word): row for word, row in reversed(self.rows.items())}
+        return np.ascontiguousarray(np.array(sorted(rows.items()), np.uint32).T)

@@ -1,0 +1,5 @@
+import sys
+
+from konkyo.cli import main
+
+sys.exit(main())

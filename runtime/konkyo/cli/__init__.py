@@ -1,0 +1,40 @@
+"""The `konkyo` command. Each module here adds its own subcommands."""
+
+import argparse
+import io
+import os
+import sys
+from collections.abc import Sequence
+from typing import NoReturn
+
+from konkyo.cli import doctor, explain
+from konkyo.errors import KonkyoError
+from konkyo.render.terminal import printable
+
+COMMANDS = (explain, doctor)
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"{self.prog}: {printable(message)} (see --help)\n")
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")  # a cp932 console cannot show every character
+    parser = _Parser(prog="konkyo", description="Do two Japanese texts mean the same, and which phrases decide it?")
+    commands = parser.add_subparsers(metavar="COMMAND", required=True)
+    for module in COMMANDS:
+        module.register(commands)
+    args = parser.parse_args(argv)
+    try:
+        return int(args.run(args) or 0)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python complains again on exit
+        return 1
+    except (KonkyoError, OSError) as error:
+        print(f"konkyo: {printable(str(error))}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return 130

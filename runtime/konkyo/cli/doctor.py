@@ -1,0 +1,53 @@
+"""The `doctor` command: what is installed, and whether it gives the right scores on this machine."""
+
+import argparse
+import platform
+from collections.abc import Iterator
+from importlib import metadata
+
+from konkyo.cli import options
+from konkyo.engine import GPU_FIX, installed_wheels, onnxruntime
+from konkyo.errors import KonkyoError
+from konkyo.explainer import Explainer
+from konkyo.render.terminal import printable
+
+_PACKAGES = "konkyo", "numpy", "tokenizers", "sudachipy", "sudachidict-core"
+_TOLERANCE = 1e-3
+
+
+def register(commands: options.Commands) -> None:
+    parser = commands.add_parser("doctor", help="check this installation")
+    options.add_engine_options(parser)
+    parser.set_defaults(run=_run)
+
+
+def _run(args: argparse.Namespace) -> int:
+    healthy = True
+    for subject, finding in _findings(args):
+        print(f"{subject:<17}{printable(finding)}")
+        healthy &= subject != "problem"
+    return 0 if healthy else 1
+
+
+def _findings(args: argparse.Namespace) -> Iterator[tuple[str, str]]:
+    yield "python", f"{platform.python_version()} on {platform.system()} {platform.machine()}"
+    for package in _PACKAGES:
+        yield package, next((found.version for found in metadata.distributions(name=package)), "not installed")
+    wheels = installed_wheels()
+    yield from wheels.items()
+    yield "providers", ", ".join(onnxruntime.get_available_providers())
+    if len(wheels) > 1:
+        yield "problem", f"{' and '.join(wheels)} overwrite each other's files. To keep the GPU one: {GPU_FIX}"
+    try:
+        explainer = Explainer(args.model, args.device, args.threads)
+        bundle = explainer.bundle
+        gaps = [abs(explainer.score(row["a"], row["b"]) - row["probability"]) for row in bundle.references]
+    except KonkyoError as error:
+        yield "problem", str(error)
+        return
+    yield "bundle", f"{bundle.name} ({bundle.scorer}, format {bundle.format}) at {bundle.folder}"
+    yield "device", explainer.engine.device
+    if all(gap <= _TOLERANCE for gap in gaps):
+        yield "references", f"{len(gaps)} stored scores match, within {max(gaps, default=0):.0e}"
+    else:
+        yield "problem", f"scores differ from the bundle's stored ones by up to {max(gaps):.2g}"

@@ -1,0 +1,47 @@
+"""Sends a command's result to the terminal or to a file, in the format that was asked for."""
+
+import argparse
+import io
+import json
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from rich.console import Console, RenderableType
+
+from konkyo.errors import InputError
+from konkyo.render.terminal import escape_controls
+
+_UNWRAPPED = 200  # columns, where no terminal sets the width
+
+
+def check_output(output: Path | None, *inputs: Path | None) -> None:
+    """Refuse, before any work, an output that cannot be written or that would replace an input."""
+    if output is None:
+        return
+    if output.is_dir() or not output.parent.is_dir():
+        raise InputError(f"cannot write {output}: give a file in a folder that exists")
+    if output.exists() and any(path and path.exists() and output.samefile(path) for path in inputs):
+        raise InputError(f"{output} is also an input, and would be overwritten: choose another file for -o")
+
+
+def emit(args: argparse.Namespace, result: Any, text: Callable[[Any], RenderableType]) -> None:
+    """`result` has `to_dict`, and `to_html` if the command offers HTML; `text` lays it out for a terminal."""
+    ending = args.output.suffix.lower().lstrip(".") if args.output else ""
+    form = args.format or (ending if ending in args.formats else "text")
+    if form == "text" and not args.output:
+        Console(width=None if sys.stdout.isatty() else _UNWRAPPED, highlight=False).print(text(result))
+        return
+    if form == "text":
+        Console(file=(page := io.StringIO()), width=_UNWRAPPED, force_terminal=False).print(text(result))
+        content = page.getvalue()
+    elif form == "json":
+        content = escape_controls(json.dumps(result.to_dict(), ensure_ascii=False, indent=2)) + "\n"
+    else:
+        content = result.to_html()
+    if args.output:
+        args.output.write_bytes(content.encode("utf-8"))
+    else:
+        sys.stdout.buffer.write(content.encode("utf-8"))
+        sys.stdout.flush()
