@@ -1,0 +1,1 @@
+"""Tools for the owner of a model: how often it is right, why it errs, and how faithful its evidence is."""
