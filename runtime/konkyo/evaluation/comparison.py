@@ -1,0 +1,141 @@
+"""Evaluates a pair model on labelled pairs, and compares the methods on a sample of them."""
+
+import random
+import statistics
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, get_args
+
+from konkyo.errors import InputError, require
+from konkyo.evaluation.faithfulness import SHARES
+from konkyo.evaluation.metrics import Estimate, Metrics, binary_metrics, mean
+from konkyo.evaluation.trials import BASELINES, Trial, try_method
+from konkyo.evaluation.verdicts import Refusal, score_rows
+from konkyo.explainer import METHODS, Explainer
+from konkyo.explanation import Label
+from konkyo.tables.pairs import LabelledPairs
+
+MEASURES = tuple((removal, name) for removal in ("masked", "replaced") for name in ("comprehensiveness", "sufficiency"))
+
+
+@dataclass(frozen=True, slots=True)
+class MethodResult:
+    """One method's trials. Every method of an evaluation has the same rows, in the same order."""
+
+    method: str
+    trials: tuple[Trial, ...]
+
+    def curves(self, removal: str, measure: str, predicted: Label | None = None) -> list[tuple[float, ...]]:
+        """For each pair, or each with the given verdict, one of `MEASURES` at each share."""
+        return [getattr(getattr(t, removal), measure) for t in self.trials if predicted in (None, t.predicted)]
+
+    def values(self, removal: str, measure: str, predicted: Label | None = None) -> list[float]:
+        """The mean of each of the `curves`."""
+        return [statistics.fmean(curve) for curve in self.curves(removal, measure, predicted)]
+
+    def minus(self, other: "MethodResult", removal: str, measure: str) -> Estimate:
+        """The mean difference from another method, pair by pair."""
+        return mean(x - y for x, y in zip(self.values(removal, measure), other.values(removal, measure), strict=True))
+
+    @property
+    def function_words(self) -> Estimate:
+        return mean(trial.function_words for trial in self.trials)
+
+    @property
+    def lone_function_words(self) -> Estimate:
+        return mean(trial.lone_function_words for trial in self.trials)
+
+    @property
+    def median_seconds(self) -> float | None:
+        times = [trial.seconds for trial in self.trials if trial.seconds is not None]
+        return statistics.median(times) if times else None
+
+    def to_dict(self) -> dict[str, Any]:
+        fields: dict[str, Any] = {"method": self.method}
+        for removal, measure in MEASURES:
+            groups = {label: self.values(removal, measure, label) for label in get_args(Label)}
+            fields.setdefault(removal, {})[measure] = mean(self.values(removal, measure)).to_dict() | {
+                "by_share": [mean(column).to_dict() for column in zip(*self.curves(removal, measure), strict=True)],
+                "by_verdict": {label: mean(values).to_dict() if values else None for label, values in groups.items()},
+            }
+        return fields | {
+            "function_words": self.function_words.to_dict(),
+            "lone_function_words": self.lone_function_words.to_dict(),
+            "median_seconds": self.median_seconds,
+            "trials": [trial.to_dict() for trial in self.trials],
+        }
+
+
+@dataclass(frozen=True, slots=True)
+class Evaluation:
+    """`metrics` cover `pairs` pairs. The `unsampled` ones are among them, but too long once masked or replaced."""
+
+    model: str
+    threshold: float
+    pairs: int
+    similar: int
+    left_out: int
+    refused: tuple[Refusal, ...]
+    metrics: Metrics
+    seed: int
+    shares: tuple[float, ...]
+    unsampled: tuple[Refusal, ...]
+    methods: tuple[MethodResult, ...]
+
+    def to_dict(self) -> dict[str, Any]:
+        fields = {name: getattr(self, name) for name in self.__slots__}
+        lists = {name: [x.to_dict() for x in fields[name]] for name in ("refused", "unsampled", "methods")}
+        return fields | lists | {"metrics": self.metrics.to_dict(), "shares": list(self.shares)}
+
+
+def evaluate(
+    explainer: Explainer,
+    labelled: LabelledPairs,
+    methods: Sequence[str] = ("pairs", "paper", "shapley", "random"),
+    limit: int = 200,
+    seed: int = 0,
+    progress: Callable[[int, int], None] = lambda done, total: None,
+) -> Evaluation:
+    """Score all the pairs, and try the methods on `limit` of them. With one seed, a larger sample holds a smaller."""
+    _check(methods, limit)
+    refused: list[Refusal] = []
+    scored = [(found.row, found.probability) for found in score_rows(explainer, labelled.pairs, refused)]
+    labels = [row.similar for row, _ in scored]
+    metrics = binary_metrics(labels, [chance for _, chance in scored], explainer.threshold)
+
+    names = list(dict.fromkeys(methods))
+    sample: list[list[Trial]] = []
+    unsampled = []
+    for row, _ in random.Random(seed).sample(scored, len(scored)):
+        if len(sample) == limit:
+            break
+        progress(len(sample), min(limit, len(scored)))
+        try:
+            sample.append([try_method(explainer, row, name, seed) for name in names])
+        except InputError as error:
+            unsampled.append(Refusal(row.number, f"with some of its text masked or replaced, {error}"))
+    sample.sort(key=lambda trials: trials[0].row)
+    return Evaluation(
+        model=explainer.bundle.name,
+        threshold=explainer.threshold,
+        pairs=len(scored),
+        similar=sum(labels),
+        left_out=labelled.left_out,
+        refused=tuple(refused),
+        metrics=metrics,
+        seed=seed,
+        shares=SHARES,
+        unsampled=tuple(sorted(unsampled, key=lambda refusal: refusal.row)),
+        methods=tuple(map(MethodResult, names, zip(*sample, strict=True))),
+    )
+
+
+def _check(methods: Sequence[str], limit: int) -> None:
+    known = [*METHODS, *BASELINES]
+    for method in methods or [""]:
+        if method not in known:
+            raise InputError(f"unknown method {method!r}: choose from {', '.join(known)}")
+    if limit < 0:
+        raise InputError(f"the limit must be 0 or more, not {limit}")
+    if "lime" in methods:
+        require("lime.lime_text", "lime")  # now, so that its import is not timed

@@ -1,0 +1,78 @@
+"""Means with standard errors, and how well probabilities agree with labels."""
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+CALIBRATION_BINS = 10
+
+
+@dataclass(frozen=True, slots=True)
+class Estimate:
+    """A figure and its standard error, which is None where there are too few values to tell."""
+
+    value: float
+    error: float | None
+
+    def to_dict(self) -> dict[str, Any]:
+        return asdict(self)
+
+
+@dataclass(frozen=True, slots=True)
+class Metrics:
+    """Balanced accuracy and AUC are None unless both labels occur."""
+
+    accuracy: Estimate
+    balanced_accuracy: Estimate | None
+    auc: Estimate | None
+    ece: float
+    brier: Estimate
+
+    def to_dict(self) -> dict[str, Any]:
+        return asdict(self)
+
+
+def mean(values: Iterable[float]) -> Estimate:
+    """The mean of one or more independent values."""
+    array = np.fromiter(values, np.float64)
+    return Estimate(float(array.mean()), float(array.std(ddof=1)) / math.sqrt(len(array)) if len(array) > 1 else None)
+
+
+def binary_metrics(labels: Sequence[bool], probabilities: Sequence[float], threshold: float) -> Metrics:
+    """`probabilities` are of the label True, which is predicted from `threshold`."""
+    truth, chances = np.array(labels, bool), np.array(probabilities, np.float64)
+    right = (chances >= threshold) == truth
+    both = truth.any() and not truth.all()
+    return Metrics(
+        accuracy=mean(right),
+        balanced_accuracy=_weighted_sum(mean(right[truth]), mean(right[~truth]), 0.5) if both else None,
+        auc=_auc(chances[truth], chances[~truth]) if both else None,
+        ece=calibration_error(truth, chances),
+        brier=mean((chances - truth) ** 2),
+    )
+
+
+def calibration_error(truth: NDArray[np.bool_], chances: NDArray[np.float64]) -> float:
+    """The mean gap between probability and frequency, over bins of equal width."""
+    bins = np.minimum((chances * CALIBRATION_BINS).astype(int), CALIBRATION_BINS - 1)
+    return float(np.abs(np.bincount(bins, chances - truth)).sum() / len(chances))
+
+
+def _auc(positives: NDArray[np.float64], negatives: NDArray[np.float64]) -> Estimate:
+    """With DeLong's standard error. A tie counts as half."""
+
+    def beaten(values: NDArray[np.float64], others: NDArray[np.float64]) -> Estimate:
+        others = np.sort(others)
+        return mean((others.searchsorted(values, "left") + others.searchsorted(values, "right")) / (2 * len(others)))
+
+    wins, losses = beaten(positives, negatives), beaten(negatives, positives)
+    return Estimate(wins.value, _weighted_sum(wins, losses, 1).error)
+
+
+def _weighted_sum(x: Estimate, y: Estimate, weight: float) -> Estimate:
+    error = None if x.error is None or y.error is None else weight * math.hypot(x.error, y.error)
+    return Estimate(weight * (x.value + y.value), error)
