@@ -41,7 +41,7 @@ def _mistake(mistake: Mistake) -> Iterator[RenderableType]:
         yield Text("No phrase speaks for this verdict.\n")
         return
     weak = any(cause.a_alone for cause in mistake.causes)
-    table = new_table("A", "B", "effect>", "P masked>", *(("only A>", "only B>") if weak else ()))
+    table = new_table("A", "B", "effect>", "P masked>", *(("A masked>", "B masked>") if weak else ()))
     for cause in mistake.causes:
         item = cause.evidence
         masked = [OneSide(item.masked_probability, item.flips), *((cause.a_alone, cause.b_alone) if weak else ())]
