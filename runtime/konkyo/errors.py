@@ -20,6 +20,10 @@ class DeviceError(KonkyoError):
     """The device that was asked for does not work."""
 
 
+class Cancelled(KonkyoError):
+    """A long call that was stopped through its `cancel` event."""
+
+
 class MissingExtraError(KonkyoError, ImportError):
     """An optional dependency that is not installed."""
 

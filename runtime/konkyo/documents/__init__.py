@@ -1,0 +1,1 @@
+"""Whole documents: cut into passages, matched by subject, and each match explained."""

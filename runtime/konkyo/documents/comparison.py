@@ -1,0 +1,48 @@
+"""What a comparison of two documents holds."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from konkyo.explanation import Explanation, Relation
+from konkyo.span import Span
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    """A sentence, clause or line of each document on one subject, or one that has no partner.
+
+    `a` and `b` have offsets into the whole documents. `explanation` is None unless the row has both. Its texts are
+    exactly `a.text` and `b.text`, so its offsets count from the row's spans: a phrase of A starts in the document at
+    `row.a.start + item.a.start`, and in UTF-16 at `row.a.utf16_start + item.a.utf16_start`.
+
+    `relation` is stricter than the explanation's label: a changed number or a negation makes a similar pair `differs`.
+    """
+
+    a: Span | None
+    b: Span | None
+    relation: Relation
+    explanation: Explanation | None
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "a": self.a and self.a.to_dict(),
+            "b": self.b and self.b.to_dict(),
+            "relation": self.relation,
+            "explanation": self.explanation and self.explanation.to_dict(),
+        }
+
+
+@dataclass(frozen=True, slots=True)
+class Comparison:
+    """Two documents, row by row: in the order of `a`, then what only `b` has, in its order.
+
+    The rows never overlap, and together they hold all of both documents but the blanks between them.
+    """
+
+    a: str
+    b: str
+    model: str
+    rows: tuple[Row, ...]
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"a": self.a, "b": self.b, "model": self.model, "rows": [row.to_dict() for row in self.rows]}
