@@ -138,7 +138,8 @@ class _Progress(ProgressCallback):
 
     def on_log(self, args: Any, state: Any, control: Any, logs: Any = None, **kwargs: Any) -> None:
         if "eval_loss" in logs:
-            self.training_bar.write(f"Epoch {state.epoch:.0f}: validation loss {logs['eval_loss']:.4f}", sys.stderr)
+            bar: Any = self.training_bar
+            bar.write(f"Epoch {state.epoch:.0f}: validation loss {logs['eval_loss']:.4f}", sys.stderr)
 
     def on_prediction_step(self, *args: Any, **kwargs: Any) -> None:
         """No second bar for validation."""
