@@ -10,10 +10,14 @@ from konkyo.errors import InputError
 
 @dataclass(frozen=True)
 class Column:
-    """The header names that may serve a role, unless the user has chosen one."""
+    """The header names that may serve a role, unless the user has chosen one.
+
+    A sheet's numbers are read as it shows them (50%), or for an `exact` role as it stores them (0.5).
+    """
 
     names: tuple[str, ...]
     chosen: str | None = None
+    exact: bool = False
 
     @property
     def wanted(self) -> tuple[str, ...]:

@@ -48,9 +48,13 @@ def open_bytes(path: Path) -> BinaryIO:
 
 def _decode(data: bytes, name: str) -> CharsetMatch:
     # The default threshold refuses short texts that are rich in symbols such as ① and ○ as noise.
-    match = from_bytes(data, cp_isolation=ENCODINGS, threshold=math.inf, preemptive_behaviour=False).best()
-    if match is None:
+    matches = from_bytes(data, cp_isolation=ENCODINGS, threshold=math.inf, preemptive_behaviour=False)
+    if (match := matches.best()) is None:
         raise InputError(f"{name} is not text in UTF-8, Shift_JIS, EUC-JP or UTF-16; save it again as UTF-8")
+    # Two half-width kana in Shift_JIS are the very bytes of one kanji in EUC-JP.
+    rivals = {other.encoding for other in matches}
+    if match.encoding == "euc_jp" and "cp932" in rivals and not {"Hiragana", "Katakana"} & set(match.alphabets):
+        raise InputError(f"{name} could be half-width kana in Shift_JIS or kanji in EUC-JP; save it again as UTF-8")
     return match
 
 

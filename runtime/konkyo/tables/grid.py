@@ -7,6 +7,7 @@ from itertools import islice
 
 from konkyo.errors import InputError
 from konkyo.tables.columns import Column, assign_roles, missing_roles, unique_names
+from konkyo.tables.number_formats import shown_text
 from konkyo.tables.records import Record, cell_text, is_blank
 from konkyo.tables.table import Row, Table, bad_field
 
@@ -53,16 +54,21 @@ def grid_table(grid: Grid, columns: Mapping[str, Column], source: str) -> Table:
     positions = assign_roles(grid.header, columns, source)
     header = unique_names(grid.header)
     roles = {role: header[position] for role, position in positions.items()}
-    return Table(header, grid.header, roles, (_row(record, len(header), positions, roles) for record in grid.records))
+    shown = {position for role, position in positions.items() if not columns[role].exact}
+    rows = (_row(record, len(header), positions, roles, shown) for record in grid.records)
+    return Table(header, grid.header, roles, rows)
 
 
-def _row(record: Record, width: int, positions: Mapping[str, int], roles: Mapping[str, str]) -> Row:
+def _row(record: Record, width: int, positions: Mapping[str, int], roles: Mapping[str, str], shown: set[int]) -> Row:
     cells = record.cells + [None] * (width - len(record.cells))
     if all(map(is_blank, cells[width:])):
         del cells[width:]
-    fields = {role: LINE_BREAK.sub("\n", cell_text(cells[position])) for role, position in positions.items()}
+    texts = {
+        position: shown_text(cells[position], record.formats[position]) for position in shown & record.formats.keys()
+    }
+    fields = {role: texts.get(at) or LINE_BREAK.sub("\n", cell_text(cells[at])) for role, at in positions.items()}
     error = record.error or _surplus(len(cells), width) or _fault(record, positions, roles) or bad_field(fields, roles)
-    return Row(record.number, cells, {} if error else fields, error)
+    return Row(record.number, cells, {} if error else fields, error, record.formats)
 
 
 def _fault(record: Record, positions: Mapping[str, int], roles: Mapping[str, str]) -> str | None:

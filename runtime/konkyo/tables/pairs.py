@@ -49,7 +49,7 @@ def read_labelled_pairs(
     path: Path, *, a: str | None = None, b: str | None = None, label: str | None = None, sheet: str | None = None
 ) -> LabelledPairs:
     """Read pairs labelled by words, by 0 and 1, or by ratings from 0 to 5."""
-    with open_table(path, pair_columns(a, b) | {"label": Column(LABEL_NAMES, label)}, sheet) as table:
+    with open_table(path, pair_columns(a, b) | {"label": Column(LABEL_NAMES, label, exact=True)}, sheet) as table:
         rows = [(row, _label(row, path)) for row in table]
     rated = any(value not in (0, 1) for _, value in rows)
     pairs = []

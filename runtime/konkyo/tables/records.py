@@ -8,12 +8,13 @@ from datetime import datetime, time
 
 @dataclass(frozen=True)
 class Record:
-    """A row of a grid; `error` condemns all of it, `faults` single cells by position."""
+    """A row of a grid; `error` condemns all of it, `faults` single cells. Both mappings are by position."""
 
     number: int
     cells: list[object]
     error: str | None = None
     faults: Mapping[int, str] = field(default_factory=dict)
+    formats: Mapping[int, str] = field(default_factory=dict)
 
 
 def cell_text(value: object) -> str:

@@ -1,7 +1,7 @@
 """An open table and its rows, whatever the format."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from konkyo.tables.records import is_blank
 
@@ -11,12 +11,16 @@ EXCEL_ERRORS = {"#N/A", "#REF!", "#VALUE!", "#NAME?", "#DIV/0!", "#NUM!", "#NULL
 
 @dataclass(frozen=True)
 class Row:
-    """The user's own `cells` and each role's text; a bad row has an `error` and no `fields`."""
+    """The user's own `cells` and each role's text; a bad row has an `error` and no `fields`.
+
+    `formats` holds the number formats of a sheet's numbers and dates, by position.
+    """
 
     number: int
     cells: list[object] | dict[str, object]
     fields: dict[str, str]
     error: str | None = None
+    formats: Mapping[int, str] = field(default_factory=dict, compare=False)
 
 
 @dataclass(frozen=True)

@@ -3,16 +3,18 @@
 import re
 import warnings
 from collections.abc import Generator, Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 from openpyxl import load_workbook
+from openpyxl.utils.datetime import from_excel
 from openpyxl.utils.escape import unescape
 
 from konkyo.errors import InputError
 from konkyo.tables.columns import fold
 from konkyo.tables.decoding import open_bytes
+from konkyo.tables.number_formats import BUILT_IN
 from konkyo.tables.records import Record
 
 MAX_PADDING = 256  # a sheet with whole rows coloured declares 16,384 columns
@@ -75,6 +77,7 @@ def _read_sheet(path: Path, values: Any, formulas: Any) -> Generator[Record, Non
 def _record(number: int, values: tuple[Any, ...], formulas: tuple[Any, ...], width: int) -> Record:
     cells = [_value(cell) for cell in values]
     faults = {}
+    formats = {position: _number_format(cell) for position, cell in enumerate(values) if _is_number(cell)}
     for position, (cell, formula) in enumerate(zip(values, formulas, strict=True)):
         if cell.data_type == "e":
             faults[position] = f"holds the Excel error {cell.value}"
@@ -83,16 +86,27 @@ def _record(number: int, values: tuple[Any, ...], formulas: tuple[Any, ...], wid
             faults[position] = "holds a formula with no stored value; open the file in Excel and save it"
     while cells and cells[-1] is None:
         cells.pop()
-    return Record(number, cells + [None] * (width - len(cells)), faults=faults)
+    return Record(number, cells + [None] * (width - len(cells)), faults=faults, formats=formats)
 
 
 def _value(cell: Any) -> object:
     if isinstance(cell.value, str):
         # An escape is a UTF-16 unit, so an emoji can come as two.
         return unescape(cell.value).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    if type(cell.value) in (int, float) and cell.style_array.numFmtId in BUILT_IN:  # dates unknown to openpyxl
+        with suppress(OverflowError, ValueError):
+            return from_excel(cell.value, cell.parent.parent.epoch)
     if type(cell.value) is int and cell.value >= 0:
         return _with_leading_zeros(cell.value, cell.number_format.replace("\\", ""))
     return cell.value
+
+
+def _is_number(cell: Any) -> bool:
+    return cell.value is not None and cell.data_type in ("n", "d")
+
+
+def _number_format(cell: Any) -> str:
+    return BUILT_IN.get(cell.style_array.numFmtId) or str(cell.number_format)
 
 
 def _with_leading_zeros(value: int, number_format: str) -> int | str:

@@ -50,3 +50,10 @@ def test_an_encoding_that_changes_midway(path):
     path.write_bytes("犬が走る\n".encode() * 20_000 + "猫が寝る\n".encode("cp932"))
     with pytest.raises(InputError, match="starts as utf_8"):
         list(read_lines(path))
+
+
+@pytest.mark.parametrize("text", ["a,b\nｲﾇ,ﾈｺ\n", "ﾃﾚﾋﾞ", "a,b\nｺｰﾋｰ,ﾋﾞｰﾙ\n"])
+def test_half_width_kana_that_are_also_kanji_in_euc_jp(path, text):
+    path.write_bytes(text.encode("cp932"))
+    with pytest.raises(InputError, match="could be half-width kana in Shift_JIS or kanji in EUC-JP"):
+        read_text(path)

@@ -30,7 +30,7 @@ def read(tmp_path):
         ("p.CSV", "utf-8", '"比較, 4月\n\n,\nSentence 2,SENTENCE1\n , \n猫,犬\n\n', 6),
         ("p.csv", "utf-8", 'a, b\n犬, "猫"\n', 2),
         ("p.csv", "utf-8", "a,b\n犬,猫,,\n", 2),
-        ("p.tsv", "euc-jp", "文A\t文B\n犬\t猫\n", 2),
+        ("p.tsv", "euc-jp", "くらべる表\n文A\t文B\n犬\t猫\n", 3),
         ("p.txt", "utf-16", "a\tb\r\n犬\t猫\r\n", 2),
         ("p.json", "utf-8", '\n{"sentence1": "犬", "sentence2": "猫"}\n', 2),
     ],

@@ -5,7 +5,7 @@ import pytest
 from openpyxl import Workbook
 
 from konkyo.errors import InputError
-from konkyo.tables.pairs import pair_columns
+from konkyo.tables.pairs import pair_columns, read_labelled_pairs
 from konkyo.tables.reader import Row, open_table
 
 PAIR = [["a", "b"], ["犬", "猫"]]
@@ -84,3 +84,19 @@ def test_choosing_a_sheet(read):
         read(book, "june")
     book["may"].sheet_state = "hidden"
     assert read(book)[0].cells == ["犬", "猫"]
+
+
+def test_a_text_is_what_the_sheet_shows(read):
+    book = workbook(one=[["a", "b"], [0.5, 45383]])
+    book["one"]["A2"].number_format = "0%"
+    book["one"]["B2"].number_format = "0.00"
+    # Japanese Excel gives a typed 4/1 the format numbered 56, and does not spell it out in the file.
+    rows = read(book, edit=(b'numFmtId="2"', b'numFmtId="56"'))
+    assert rows == [Row(2, [0.5, datetime(2024, 4, 1)], {"a": "50%", "b": "4月1日"})]
+
+
+def test_a_rating_is_what_the_sheet_stores(tmp_path):
+    book = workbook(one=[["a", "b", "score"], ["犬", "猫", 2.4]])
+    book["one"]["C2"].number_format = "0"
+    book.save(tmp_path / "pairs.xlsx")
+    assert read_labelled_pairs(tmp_path / "pairs.xlsx").pairs[0].rating == 2.4
