@@ -1,0 +1,133 @@
+"""A batch job: note the rows, work on those without a result, then write the output in one piece."""
+
+import functools
+import hashlib
+import json
+import os
+import shutil
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import AbstractContextManager, closing
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Protocol
+
+from konkyo.batch.journal import Journal, open_journal
+from konkyo.batch.work import Answer, Result, Task, Work
+from konkyo.batch.writers import Layout, check_fit, open_writer
+from konkyo.bundle import checksum
+from konkyo.errors import InputError
+from konkyo.tables.table import Row, Table
+
+PARTIAL = ".konkyo-partial"
+
+Source = Callable[[], AbstractContextManager[Table]]
+Progress = Callable[[int, int], object]
+
+
+class Runner(Protocol):
+    """Where the work is done."""
+
+    work: Work[Any]
+
+    def answers(self, batches: Iterable[list[Task]]) -> Generator[list[Answer], None, None]: ...
+
+
+@dataclass
+class Count:
+    """`resumed` of the rows had their result from an earlier run. `bad` ones have an error."""
+
+    rows: int = 0
+    resumed: int = 0
+    bad: int = 0
+    first_error: str | None = None
+
+
+def run_job(
+    source: Source, output: Path, runner: Runner, *, overwrite: bool = False, progress: Progress = lambda *_: None
+) -> Count:
+    """Write each row of a table with its result. `progress` is told how many rows are done, and of how many."""
+    check_unused(output, overwrite)
+    target = output.resolve()
+    folder = target.with_name(target.name + PARTIAL)
+    with open_journal(folder, _job_key(runner.work)) as journal:
+        with source() as table:
+            survey = _Survey(width=len(table.header))
+            waiting = journal.enqueue(survey.tasks(table))
+        layout = Layout.of(table, survey.width, runner.work.columns)
+        check_fit(output, survey.rows, layout)
+        progress(done := survey.rows - waiting, survey.rows)
+        if waiting:
+            with closing(runner.answers(runner.work.batches(journal.pending()))) as answered:
+                for answers in answered:
+                    journal.record(answers)
+                    progress(done := done + len(answers), survey.rows)
+        count = Count(resumed=survey.good - waiting)
+        draft = folder / f"draft{output.suffix}"
+        try:
+            with source() as again, open_writer(draft, layout) as write:
+                for row, result in _results(again, table.header, survey, journal):
+                    count.rows += 1
+                    if error := write(row, result):
+                        count.bad += 1
+                        count.first_error = count.first_error or error
+            check_unused(output, overwrite)
+            _publish(draft, target)
+        finally:
+            draft.unlink(missing_ok=True)
+    return count
+
+
+def check_unused(output: Path, overwrite: bool) -> None:
+    if output.exists() and not overwrite:
+        raise InputError(f"{output} exists already: choose another file for -o, or replace it with --overwrite")
+
+
+@dataclass
+class _Survey:
+    """The size of a table, learnt while its good rows go by."""
+
+    width: int
+    rows: int = 0
+    good: int = 0
+
+    def tasks(self, table: Table) -> Iterator[Task]:
+        for row in table:
+            self.rows += 1
+            self.width = max(self.width, len(row.cells))
+            if not row.error:
+                self.good += 1
+                yield row.number, row.fields
+
+
+def _results(table: Table, header: list[str], survey: _Survey, journal: Journal) -> Iterator[tuple[Row, Result]]:
+    changed = InputError("the input changed during the run: run the same command again to do the rows that changed")
+    seen = 0
+    for row in table:
+        result = {"error": row.error} if row.error else journal.result(row.number, row.fields)
+        if result is None or len(row.cells) > survey.width or table.header != header:
+            raise changed
+        seen += 1
+        yield row, result
+    if seen != survey.rows:
+        raise changed
+
+
+def _job_key(work: Work[Any]) -> str:
+    return hashlib.sha256(json.dumps([_code(), work.identity]).encode("utf-8")).hexdigest()[:32]
+
+
+@functools.cache
+def _code() -> list[str]:
+    """Stands for konkyo's version, which a clone changes without a new number."""
+    return [checksum(path) for path in sorted(Path(__file__).parents[1].rglob("*.py"))]
+
+
+def _publish(draft: Path, target: Path) -> None:
+    with draft.open("r+b") as file:
+        os.fsync(file.fileno())  # the journal is about to go
+    try:
+        if target.exists():
+            shutil.copymode(target, draft)
+        draft.replace(target)
+    except PermissionError as error:
+        raise InputError(f"cannot replace {target}: close it and run the same command again") from error

@@ -1,0 +1,86 @@
+"""The `batch` command."""
+
+import argparse
+import sys
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from konkyo.cli import options
+from konkyo.cli.output import check_output
+from konkyo.errors import InputError
+from konkyo.render.terminal import printable
+from konkyo.tables.options import add_table_options
+
+if TYPE_CHECKING:
+    from konkyo.batch.job import Count
+    from konkyo.batch.work import Loader
+    from konkyo.tables.columns import Column
+
+SOME_ROWS_BAD = 3
+
+
+def register(commands: options.Commands) -> None:
+    parser = commands.add_parser(
+        "batch",
+        help="explain every pair in a file",
+        epilog=f"A stopped run goes on when the same command is given again. Exit status {SOME_ROWS_BAD} means that "
+        "OUT is complete and some of its rows have an error.",
+    )
+    parser.add_argument("file", type=Path, metavar="FILE", help="CSV, TSV, JSON Lines or xlsx")
+    parser.add_argument("-o", "--output", type=Path, metavar="OUT", required=True, help="a .jsonl, .csv or .xlsx file")
+    parser.add_argument("--overwrite", action="store_true", help="replace OUT if it exists")
+    parser.add_argument("--scores-only", action="store_true", help="give the verdicts without their evidence")
+    options.add_method_option(parser)
+    options.add_explainer_options(parser)
+    parser.add_argument("--ray", action="store_true", help="run on the Ray cluster at RAY_ADDRESS, or a local one")
+    add_table_options(parser, "a", "b")
+    parser.set_defaults(run=_batch)
+
+
+def _batch(args: argparse.Namespace) -> int:
+    from konkyo.batch.job import Runner, check_unused, run_job
+    from konkyo.batch.progress import show_progress
+    from konkyo.batch.threads import Threads
+    from konkyo.batch.writers import check_ending
+    from konkyo.tables.reader import open_table
+
+    if args.file.exists() and not (args.file.is_file() or args.file.is_dir()):
+        raise InputError(f"{args.file} can be read only once: save it as a file first")
+    check_output(args.output, args.file, args.glossary)
+    check_ending(args.output)
+    check_unused(args.output, args.overwrite)
+    columns, load = _row_work(args)
+    runner: Runner
+    if args.ray:
+        from konkyo.batch.cluster import Cluster
+
+        runner = Cluster(load, args.device, args.threads)
+    else:
+        runner = Threads(load, args.device, args.threads)
+    source = partial(open_table, args.file, columns, args.sheet)
+    try:
+        with show_progress() as progress:
+            count = run_job(source, args.output, runner, overwrite=args.overwrite, progress=progress)
+    except KeyboardInterrupt:
+        print("konkyo: stopped; run the same command again to go on", file=sys.stderr)
+        raise
+    print(printable(_summary(count, args.output)), file=sys.stderr)
+    return SOME_ROWS_BAD if count.bad else 0
+
+
+def _row_work(args: argparse.Namespace) -> tuple[dict[str, "Column"], "Loader"]:
+    """The columns to read, and what to do with them."""
+    from konkyo.batch.pairs import Settings, explaining, scoring
+    from konkyo.tables.pairs import pair_columns
+
+    model, glossary = (path and path.absolute() for path in (args.model, args.glossary))  # for Ray's workers
+    settings = Settings(model, args.splitter, glossary, args.threshold)
+    load = partial(scoring, settings) if args.scores_only else partial(explaining, settings, args.method)
+    return pair_columns(args.column_a, args.column_b), load
+
+
+def _summary(count: "Count", output: Path) -> str:
+    resumed = f" ({count.resumed:,} from the earlier run)" if count.resumed else ""
+    errors = f"; {count.bad:,} with an error, the first in {count.first_error}" if count.bad else ""
+    return f"Wrote {count.rows:,} row{'s' * (count.rows != 1)} to {output}{resumed}{errors}"
