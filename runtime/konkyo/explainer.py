@@ -2,13 +2,16 @@
 
 import itertools
 import os
+import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Literal, TypeVar
 
 from konkyo.bundle import SPLITTER, open_bundle
+from konkyo.documents.comparison import Comparison
 from konkyo.engine import Device, Engine
 from konkyo.errors import BundleError, InputError
 from konkyo.explanation import Evidence, Explanation, log_odds, probability, verdict
+from konkyo.masks import Spans, checked_ranges
 from konkyo.methods import Finding, Findings, Method
 from konkyo.methods.flipping import flipping_sets, single_flip
 from konkyo.methods.lime import by_lime
@@ -17,6 +20,7 @@ from konkyo.methods.shapley import by_shapley
 from konkyo.pair import Pair
 from konkyo.relations import relate
 from konkyo.scorers import Mask, Scorer
+from konkyo.scorers.cache import Cache
 from konkyo.scorers.phrase_model import PhraseModel
 from konkyo.span import Span
 from konkyo.text.bunsetsu import FastSplitter, Splitter
@@ -76,13 +80,44 @@ class Explainer:
         """The probability that two texts mean the same."""
         return self.score_pairs([self.pair(a, b)])[0]
 
+    def score_masked(self, a: str, b: str, mask_a: Spans = (), mask_b: Spans = ()) -> float:
+        """`score` with parts of each text hidden from the model: spans, or (start, end) in code points."""
+        pair = self.pair(a, b)
+        mask = Mask(checked_ranges(a, mask_a, "text A"), checked_ranges(b, mask_b, "text B"))
+        return probability(float(self.scorer.score([(pair, [mask])])[0][0]))
+
     def score_many(self, pairs: Iterable[tuple[str, str]]) -> Iterator[float]:
         """`score` for each pair, in order, reading and working in batches."""
         return self._stream(pairs, self.score_pairs, CHARACTERS_PER_BATCH)
 
+    def compare(
+        self,
+        a: str,
+        b: str,
+        *,
+        progress: Callable[[int, int], None] | None = None,
+        cancel: threading.Event | None = None,
+    ) -> Comparison:
+        """What two documents share and where they differ, row by row.
+
+        `progress` is called with (done, total) as the work goes on. Setting `cancel` raises `Cancelled` soon after.
+        """
+        from konkyo.documents.comparing import compare
+
+        return compare(self, a, b, progress, cancel)
+
     def split(self, text: str) -> list[Span]:
         """The bunsetsu of a text."""
         return [Span.of(text, phrase.start, phrase.end) for phrase in self.sentence(text).phrases]
+
+    def forget(self) -> None:
+        """Empty the caches in memory, which hold the phrases and words of past texts."""
+        for part in (self._vocabulary, self.scorer, *vars(self.scorer).values()):
+            for member in getattr(part, "__dict__", {}).values():
+                if isinstance(member, Cache):
+                    member.clear()
+                elif hasattr(member, "cache_clear"):
+                    member.cache_clear()
 
     def sentence(self, text: str, name: str = "the text") -> Sentence:
         check_text(text, self.bundle.max_characters, name, ": use compare for documents")

@@ -7,11 +7,11 @@ import sys
 from collections.abc import Sequence
 from typing import NoReturn
 
-from konkyo.cli import audit, batch, doctor, evaluate, explain
+from konkyo.cli import audit, batch, compare, doctor, evaluate, explain, serve
 from konkyo.errors import KonkyoError
 from konkyo.render.terminal import printable
 
-COMMANDS = (explain, batch, audit, evaluate, doctor)
+COMMANDS = (explain, compare, batch, audit, evaluate, serve, doctor)
 
 
 class _Parser(argparse.ArgumentParser):

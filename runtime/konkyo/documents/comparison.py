@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from konkyo.explanation import Explanation, Relation
+from konkyo.render.report import Reportable
 from konkyo.span import Span
 
 
@@ -33,9 +34,10 @@ class Row:
 
 
 @dataclass(frozen=True, slots=True)
-class Comparison:
+class Comparison(Reportable):
     """Two documents, row by row: in the order of `a`, then what only `b` has, in its order.
 
+    A footnote that stands apart from the line that cites it has its own row, moved up to follow that line's.
     The rows never overlap, and together they hold all of both documents but the blanks between them.
     """
 

@@ -1,0 +1,88 @@
+"""Which subjects of one document answer to which of the other, without comparing each with each."""
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+
+import lap
+import numpy as np
+
+from konkyo.documents.progress import Progress
+from konkyo.documents.subjects import Subject, Subjects
+
+Edge = tuple[int, int]
+Sections = Mapping[int, int]  # for headings that match, from the start of one to the start of the other
+
+T = dict(match=0.35)
+CANDIDATES = 5  # for each passage
+_SAME_SECTION = 0.15
+_DRIFT = 0.02  # repeated passages tie; the slight pull to the diagonal pairs them in order
+_ROWS_AT_ONCE = 64
+_HEADING_LEVELS = 2
+_SCALE = 1_000_000  # whole-number costs keep the solver clear of rounding
+
+
+def match(subjects: Subjects, a: Sequence[Subject], b: Sequence[Subject], progress: Progress, share: int) -> list[Edge]:
+    """The best overall pairing. Headings are paired first, to tell apart the same attribute under two of them."""
+    headings = [[s for s in side if s.passage.statement.kind == "heading"] for side in (a, b)]
+    sections: Sections = {}
+    for _ in range(_HEADING_LEVELS):
+        found = _match(subjects, headings[0], headings[1], sections, progress, 0)
+        sections = {headings[0][i].passage.start: headings[1][j].passage.start for i, j in found}
+    return _match(subjects, a, b, sections, progress, share // 3)
+
+
+def assign(gains: Mapping[Edge, float]) -> list[Edge]:
+    """The edges that share no end and gain most in all."""
+    if not gains:
+        return []
+    rows, columns = (1 + max(ends) for ends in zip(*gains, strict=True))
+    # Each side gets a stand-in for each of the other's, so that anything may stay unpaired.
+    costs: list[dict[int, int]] = [{columns + i: 0} for i in range(rows)] + [{j: 0} for j in range(columns)]
+    for (i, j), gain in gains.items():
+        costs[i][j] = -max(1, round(gain * _SCALE / 2))
+        costs[rows + j][columns + i] = 0
+    cells = np.array([cell for row in costs for cell in sorted(row.items())])
+    starts = np.cumsum([0, *map(len, costs)])
+    partners, _ = lap.lapmod(len(costs), cells[:, 1] + _SCALE - 1.0, starts, cells[:, 0], return_cost=False)
+    return [(i, int(j)) for i, j in enumerate(partners[:rows]) if j < columns]
+
+
+def _match(
+    subjects: Subjects, a: Sequence[Subject], b: Sequence[Subject], sections: Sections, progress: Progress, share: int
+) -> list[Edge]:
+    edges = set(_candidates(a, b, sections, progress, share))
+    edges |= {(i, j) for j, i in _candidates(b, a, {y: x for x, y in sections.items()}, progress, share)}
+    gains = {}
+    for i, j in progress.each(sorted(edges), share):
+        if (gain := subjects.affinity(a[i], b[j]) - T["match"]) > 0:
+            together = sections.get(_section(a[i])) == _section(b[j])
+            gains[i, j] = gain + _SAME_SECTION * together + _DRIFT * (1 - abs(i / len(a) - j / len(b)))
+    return assign(gains)
+
+
+def _candidates(
+    a: Sequence[Subject], b: Sequence[Subject], sections: Sections, progress: Progress, share: int
+) -> Iterable[Edge]:
+    """For each of a, the few of b that are nearest by vector and by shared words."""
+    users: dict[Hashable, list[int]] = defaultdict(list)
+    for j, subject in enumerate(b):
+        for key in subject.keys:
+            users[key].append(j)
+    index = {key: (np.array(js), np.array([b[j].keys[key] for j in js])) for key, js in users.items()}
+    vectors, under = np.array([s.vector for s in b]), np.array([_section(s) for s in b])
+    places = np.arange(len(b)) / max(1, len(b))
+    for rows in progress.batches(range(len(a) if b else 0), _ROWS_AT_ONCE, share):
+        for i, cosines in zip(rows, np.array([a[i].vector for i in rows]) @ vectors.T, strict=True):
+            nearness = cosines - _DRIFT * abs(places - i / len(a))
+            for key, weight in a[i].keys.items():
+                if key in index:
+                    nearness[index[key][0]] += weight * index[key][1]
+            if _section(a[i]) in sections:
+                nearness += 2 * _SAME_SECTION * (under == sections[_section(a[i])])
+            nearest = np.argpartition(-nearness, min(CANDIDATES, len(b) - 1))[:CANDIDATES]
+            yield from ((i, j) for j in nearest.tolist())
+
+
+def _section(subject: Subject) -> int:
+    section = subject.passage.statement.section
+    return -1 if section is None else section

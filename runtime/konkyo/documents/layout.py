@@ -1,0 +1,148 @@
+"""From lines to statements: sentences, headings and attributes, each with its list and its footnote."""
+
+import itertools
+import re
+import unicodedata
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from konkyo.documents.cuts import sentence_ends
+from konkyo.documents.lines import Kind, Line, is_sentence, read_lines
+
+_NO_BREAK = "\u200b"  # the analyser reads through it, so a word that a line break cut is whole again
+_WRAPPED_WIDTH = 40  # columns; no text is wrapped narrower
+_GOES_ON = re.compile(r"(?:[、，]|[^ぁ-ん][はをがの]|ので|ため)$")
+_ENDING = re.compile(r"[ぁぃぅぇぉっゃゅょんをー、。]|ま[すせし][^ぁ-ん]|ません|せん。|ない。|[で]?す。")
+_CLOSED = re.compile(r"(?:[。｡．！？!?）)」』]|[でま]す|ません|さい)$")
+_VALUE = re.compile(r"\s*(?:[約¥￥]?\d|[○◯×△]$|(?:あり|なし|[有無可]|不可|非?対応)$)")
+_NOTE = re.compile(r"[(（]?※")
+_LONGEST_ITEM, _LONGEST_LIST = 30, 120
+
+
+@dataclass(frozen=True, slots=True)
+class Statement:
+    """Offsets are into the document.
+
+    `note` is where its own footnote starts, or `end`. `section` is the start of the heading that it stands under, and
+    `cited_at` that of the line that cites it, if it is a footnote further down. `line` is the start of its line.
+    """
+
+    start: int
+    end: int
+    kind: Kind
+    note: int
+    line: int
+    section: int | None = None
+    cited_at: int | None = None
+
+
+def read_layout(document: str) -> tuple[str, list[Statement]]:
+    """The document as the model should read it, of the same length, and its statements in order."""
+    lines = _with_values(_unwrapped(read_lines(document)))
+    pieces, end = [], 0
+    for line in lines:
+        pieces += [document[end : line.start], line.plain]
+        end = line.end
+    plain = "".join(pieces) + document[end:]
+
+    statements: list[Statement] = []
+    headings: list[Line] = []
+    citing: dict[str, Line] = {}
+    for before, line in zip([None, *lines], lines, strict=False):
+        if line.kind == "heading" and line.style in (styles := [heading.style for heading in headings]):
+            del headings[styles.index(line.style) :]
+        section = headings[-1].start if headings else None
+        if line.kind == "footnote":
+            source = citing.get(line.keys[0]) if line.keys else None
+            _add_footnote(statements, line, source, before, section)
+            continue
+        statements += _sentences(document, line, section)
+        citing |= dict.fromkeys(line.keys, line)
+        if line.kind == "heading":
+            headings.append(line)
+    return plain, statements
+
+
+def _add_footnote(
+    statements: list[Statement], line: Line, source: Line | None, before: Line | None, section: int | None
+) -> None:
+    """A footnote joins the statement above it, unless a line further up cites it or it stands apart."""
+    last = statements[-1] if statements else None
+    if source and last and last.line == source.start:
+        statements[-1] = replace(last, end=line.end)
+    elif not source and last and before and not line.after_gap and last.kind not in ("heading", "footnote"):
+        statements[-1] = replace(last, end=line.end)
+    else:
+        cited_at = source.start if source else None
+        statements.append(Statement(line.start, line.end, "footnote", line.end, line.start, section, cited_at))
+
+
+def _sentences(document: str, line: Line, section: int | None) -> Iterator[Statement]:
+    ends = [end for end in sentence_ends(line.plain) if line.plain[end : end + 8].strip() or len(line.plain) > end + 8]
+    ends = [end for end in ends if not _NOTE.match(line.plain[end : end + 8].lstrip())]
+    for start, end in itertools.pairwise([0, *ends, len(line.plain)]):
+        text = document[line.start + start : line.start + end]
+        first, last = line.start + end - len(text.lstrip()), line.start + start + len(text.rstrip())
+        if first < last:
+            note = _NOTE.search(line.plain, start + 1, end)
+            kind = "text" if start else line.kind
+            yield Statement(first, last, kind, line.start + note.start() if note else last, line.start, section)
+
+
+def _unwrapped(lines: list[Line]) -> list[Line]:
+    """Join the lines of a sentence that was broken to fit a page."""
+    widths = [_width(line.plain) for line in lines]
+    page = max(_WRAPPED_WIDTH, max(widths, default=0) - 4)
+    groups = [[line] for line in lines[:1]]
+    for (before, line), width in zip(itertools.pairwise(lines), widths, strict=False):
+        free = not (line.style or line.after_gap or line.kind in ("attribute", "footnote"))
+        full = width >= page and before.kind != "attribute" and not _CLOSED.search(before.plain)
+        broken = _GOES_ON.search(before.plain) or (_ENDING.match(line.plain) and not _CLOSED.search(before.plain))
+        if free and (broken or (full and ("。" in line.plain or _width(line.plain) >= page))):
+            groups[-1].append(line)
+        else:
+            groups.append([line])
+    return [
+        _joined(group, _NO_BREAK, "text" if group[1:] and group[0].kind == "heading" else group[0].kind)
+        for group in groups
+    ]
+
+
+def _with_values(lines: list[Line]) -> list[Line]:
+    """Join an attribute that stands alone to the value or the list of nouns below it."""
+    joined: list[Line] = []
+    at = 0
+    while at < len(lines):
+        name, at = lines[at], at + 1
+        items = list(itertools.takewhile(lambda line, name=name: _is_item(line, name), lines[at : at + _LONGEST_LIST]))  # type: ignore[misc]
+        items = list(itertools.takewhile(lambda line, items=items: line.style == items[0].style, items))  # type: ignore[misc]
+        open_ended = name.kind == "attribute" and name.plain.rstrip().endswith(":")
+        if items and not items[0].style:
+            lone = open_ended or (name.kind == "heading" and not _VALUE.match(name.plain))
+            items = items[:1] if lone and (open_ended or name.style or _VALUE.match(items[0].plain)) else []
+        elif not open_ended:
+            items = []
+        if items and items[-1].end - name.start <= _LONGEST_LIST:
+            line = _joined([name, *items], " ", "attribute")
+            cut = len(name.plain)
+            joined.append(line if open_ended else replace(line, plain=f"{line.plain[:cut]}:{line.plain[cut + 1 :]}"))
+            at += len(items)
+        else:
+            joined.append(name)
+    return joined
+
+
+def _is_item(line: Line, name: Line) -> bool:
+    short = len(line.plain) <= _LONGEST_ITEM and not is_sentence(line.plain)
+    own_style = not line.style or line.style != name.style
+    return line.kind in ("heading", "text") and short and own_style and not line.after_gap
+
+
+def _joined(lines: list[Line], filler: str, kind: Kind) -> Line:
+    plain = lines[0].plain + "".join(filler * (b.start - a.end) + b.plain for a, b in itertools.pairwise(lines))
+    keys = tuple(key for line in lines for key in line.keys)
+    return replace(lines[0], end=lines[-1].end, plain=plain, kind=kind, keys=keys)
+
+
+def _width(text: str) -> int:
+    return len(text) + sum(unicodedata.east_asian_width(c) in "WFA" for c in text)
