@@ -10,8 +10,9 @@ from konkyo.engine import Floats
 from konkyo.pair import Pair
 from konkyo.scorers import Mask
 from konkyo.text.facts import Fact
-from konkyo.text.phrases import CASES, Phrase, Trait
+from konkyo.text.phrases import Phrase
 from konkyo.text.sentence import Sentence
+from konkyo.text.traits import CASES, Trait
 
 MOST_PHRASES = 3  # in one side of a link
 

@@ -20,7 +20,6 @@ from konkyo.methods.shapley import by_shapley
 from konkyo.pair import Pair
 from konkyo.relations import relate
 from konkyo.scorers import Mask, Scorer
-from konkyo.scorers.cache import Cache
 from konkyo.scorers.phrase_model import PhraseModel
 from konkyo.span import Span
 from konkyo.text.bunsetsu import FastSplitter, Splitter
@@ -112,12 +111,8 @@ class Explainer:
 
     def forget(self) -> None:
         """Empty the caches in memory, which hold the phrases and words of past texts."""
-        for part in (self._vocabulary, self.scorer, *vars(self.scorer).values()):
-            for member in getattr(part, "__dict__", {}).values():
-                if isinstance(member, Cache):
-                    member.clear()
-                elif hasattr(member, "cache_clear"):
-                    member.cache_clear()
+        self._vocabulary.forget()
+        self.scorer.forget()
 
     def sentence(self, text: str, name: str = "the text") -> Sentence:
         check_text(text, self.bundle.max_characters, name, ": use compare for documents")

@@ -7,8 +7,9 @@ from konkyo.alignment import Link
 from konkyo.explanation import Reason, Relation
 from konkyo.pair import Pair
 from konkyo.text.facts import Fact, is_negative
-from konkyo.text.phrases import CASES, Phrase, Trait
+from konkyo.text.phrases import Phrase
 from konkyo.text.sentence import Sentence
+from konkyo.text.traits import CASES, Trait
 
 # The effects below which a link counts against similarity: in other words, and in the same words.
 _AGAINST, _FIRMLY_AGAINST = -0.5, -1.5

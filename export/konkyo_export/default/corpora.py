@@ -12,7 +12,6 @@ from konkyo.errors import InputError
 FILES = {
     "jsts_train": "jsts/train-v1.3.json",
     "jsts_valid": "jsts/valid-v1.3.json",
-    "jnli": "jnli/valid-v1.3.json",
     "jsquad": "jsquad/valid-v1.3.json",
     "jsick": "jsick/train.tsv",
     "janli": "janli/janli.tsv",
@@ -20,8 +19,6 @@ FILES = {
     "faq": "childcare-faq/dataset.csv",
     "gsd": "ud-gsd/ja_gsd-ud-dev.conllu",
     "synonyms": "sudachi-synonyms/synonyms.txt",
-    "wordnet_labels": "wordnet-ja/labels.tsv",
-    "wordnet_triples": "wordnet-ja/triples.tsv",
 }
 
 

@@ -141,7 +141,7 @@ def _declared(examples: list[Example], rng: random.Random) -> Iterator[Example]:
                 for own, other in ((example.a, example.b), (example.b, example.a))
             )
             pairs = [(x, y) for x in a for y in b if set(x.synonyms) & set(y.synonyms) or set(x.lemma) & set(y.lemma)]
-            if pairs := [(x, y) for x, y in pairs if (x.surface + y.surface).isalpha()]:
+            if pairs := [(x, y) for x, y in pairs if (x.surface + y.surface).isalpha() and x.surface != y.surface]:
                 x, y = rng.choice(pairs)
                 marked = ((x.start, x.end),), ((y.start, y.end),)
                 yield replace(example, target=0.0, differences=marked, glossary=f"{x.surface} != {y.surface}")

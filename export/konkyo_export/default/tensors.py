@@ -13,8 +13,9 @@ from konkyo.scorers.phrase_encoder import WordVectorIndex, segment_ids
 from konkyo.text.bunsetsu import Splitter
 from konkyo.text.facts import Fact, Vocabulary
 from konkyo.text.glossary import Glossary
-from konkyo.text.phrases import Phrase, Range, Trait
+from konkyo.text.phrases import Phrase, Range
 from konkyo.text.sentence import Sentence, analyse
+from konkyo.text.traits import Trait
 from konkyo_export.default.families import Example
 
 MOST_WORDS, MOST_TOKENS = 48, 112  # of one text; the few longer examples are left out
@@ -37,12 +38,15 @@ class Tensors:
         self._texts: dict[tuple[str, str], tuple[int, Sentence]] = {}
         self._sources: list[str] = []
 
-    def add(self, source: str, examples: Sequence[Example]) -> None:
+    def add(self, source: str, examples: Sequence[Example]) -> list[Example]:
+        """Store the examples, and return those that were short enough."""
+        kept = []
         for example in tqdm(examples, source, leave=False, disable=None):
             glossary = Glossary([example.glossary]) if example.glossary else None
             (first, a), (second, b) = (self._text(text, example.glossary, glossary) for text in (example.a, example.b))
             if min(first, second) < 0:
                 continue
+            kept.append(example)
             vocabulary = Vocabulary(self._thesaurus, glossary) if glossary else self._vocabulary
             self._columns["facts"] += vocabulary.facts(a.phrases, b.phrases).ravel().tolist()
             self._columns["example_texts"] += first, second
@@ -53,6 +57,7 @@ class Tensors:
                 self._columns["word_differs"] += [flag for p in sentence.phrases for flag in _differing(p, ranges)]
         self._sources.append(source)
         self._texts = {key: found for key, found in self._texts.items() if not key[1]}
+        return kept
 
     def add_spare_words(self, words: Iterable[str]) -> None:
         """Words for the encoder to learn from its teacher, though no example has them."""

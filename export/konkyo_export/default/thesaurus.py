@@ -5,7 +5,8 @@ from collections import defaultdict
 from pathlib import Path
 
 from konkyo.text.morphemes import read_morphemes
-from konkyo.text.phrases import Group, Trait, build_phrase
+from konkyo.text.phrases import Group, build_phrase
+from konkyo.text.traits import Trait
 from konkyo_export.default.families import Family, slot
 
 ContrastSet = list[list[str]]

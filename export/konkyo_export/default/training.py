@@ -21,7 +21,9 @@ _LOOKED_UP = "SYNONYM", "LISTED_SAME", "LISTED_CONTRAST"
 
 @dataclass(frozen=True)
 class Recipe:
+    layers: int = 4
     distillation_steps: int = 2000
+    distillation_batch_size: int = 1024
     steps: int = 3000
     batch_size: int = 384
     encoder_rate: float = 1e-4

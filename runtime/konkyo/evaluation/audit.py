@@ -5,6 +5,7 @@ from typing import Any, Literal
 
 from konkyo.evaluation.verdicts import Refusal
 from konkyo.explanation import Evidence, Explanation, Label
+from konkyo.render.report import Reportable
 
 Basis = Literal["alone", "together", "strongest"]
 
@@ -63,7 +64,7 @@ class MisleadingPhrase:
 
 
 @dataclass(frozen=True, slots=True)
-class Audit:
+class Audit(Reportable):
     """The mistakes among `pairs` pairs, the most confident first. `left_out` counts ratings outside the bands."""
 
     model: str

@@ -12,8 +12,9 @@ from konkyo.methods import Method
 from konkyo.pair import Pair
 from konkyo.scorers import Mask
 from konkyo.tables.pairs import LabelledPairs
-from konkyo.text.phrases import Phrase, Trait
+from konkyo.text.phrases import Phrase
 from konkyo.text.sentence import Sentence
+from konkyo.text.traits import Trait
 
 WEAK_COSINE = 0.6
 

@@ -16,7 +16,6 @@ from konkyo.methods.lime import word_ranges
 from konkyo.methods.occlusion import best_links
 from konkyo.pair import Pair
 from konkyo.scorers import Mask
-from konkyo.scorers.cache import Cache
 from konkyo.tables.pairs import LabelledPair
 
 BASELINES = ("random", "random-words")
@@ -78,7 +77,7 @@ def _supports(explainer: Explainer, pair: Pair, method: str) -> tuple[dict[Mask,
     if method in BASELINES:
         links = [link.mask(pair) for link in best_links(explainer.scorer, [pair])[0]]
         return dict.fromkeys(links if method == "random" else words, 0.0), None
-    _clear_caches(explainer.scorer)
+    explainer.forget()
     start = time.perf_counter()
     explanation = explainer.explain(pair.a.text, pair.b.text, cast(Method, method))
     seconds = time.perf_counter() - start
@@ -91,11 +90,3 @@ def _effects(explanation: Explanation) -> dict[Mask, float]:
         Mask(*(((span.start, span.end),) if span else () for span in (item.a, item.b))): item.effect
         for item in explanation.evidence
     }
-
-
-def _clear_caches(scorer: object) -> None:
-    """Empty every cache that a scorer or one of its parts holds."""
-    for part in (scorer, *vars(scorer).values()):
-        for member in getattr(part, "__dict__", {}).values():
-            if isinstance(member, Cache):
-                member.clear()

@@ -26,6 +26,9 @@ class Scorer(Protocol):
     def check(self, pair: Pair) -> None:
         """Raise an InputError if the pair does not fit the model, before it can spoil a batch."""
 
+    def forget(self) -> None:
+        """Empty the cache of phrases."""
+
     def embed(self, sentences: Sequence[Sentence]) -> list[Floats]:
         """For each sentence, one unit vector for each of its phrases."""
 

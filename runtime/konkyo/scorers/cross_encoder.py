@@ -34,6 +34,9 @@ class CrossEncoder:
             # A mask can cut a token in two, so the longest variant has to fit as well.
             masker.pair(a, b, _longest_variant(masker, pair.a), _longest_variant(masker, pair.b))
 
+    def forget(self) -> None:
+        self._vectors.clear()
+
     def embed(self, sentences: Sequence[Sentence]) -> list[Floats]:
         texts = [sentence.text[p.start : p.end] for sentence in sentences for p in sentence.phrases]
         vectors = iter(self._vectors.get_many(texts, self.embed_texts))

@@ -28,7 +28,7 @@ class States(NamedTuple):
 
 class PhraseEncoder:
     def __init__(self, tokenizer: Tokenizer, graph: Graph) -> None:
-        self._tokenizer = tokenizer
+        self.tokenizer = tokenizer
         self._graph = graph
         self.cache: Cache[Segments, States] = Cache(CACHED_PHRASES)
 
@@ -36,7 +36,7 @@ class PhraseEncoder:
         return self.cache.get_many(phrases, self._encode)
 
     def _encode(self, phrases: list[Segments]) -> list[States]:
-        pieces = [[segment_ids(self._tokenizer, segment) for segment in phrase] for phrase in phrases]
+        pieces = [[segment_ids(self.tokenizer, segment) for segment in phrase] for phrase in phrases]
         ids = [list(itertools.chain(*phrase)) for phrase in pieces]
         found: dict[int, States] = {}
         for rows in _pack([len(tokens) for tokens in ids]):

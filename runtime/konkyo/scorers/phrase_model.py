@@ -49,6 +49,9 @@ class PhraseModel:
     def check(self, pair: Pair) -> None:
         """Every pair within the bundle's limit on characters fits."""
 
+    def forget(self) -> None:
+        self.encoder.cache.clear()
+
     def embed(self, sentences: Sequence[Sentence]) -> list[Floats]:
         states = self.encoder.encode([phrase.segments for sentence in sentences for phrase in sentence.phrases])
         vectors = np.array([state.phrase for state in states])

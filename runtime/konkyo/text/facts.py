@@ -10,7 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from konkyo.text.glossary import Glossary
-from konkyo.text.phrases import CASES, Phrase, Trait, Word
+from konkyo.text.phrases import Phrase, Word
+from konkyo.text.traits import CASES, Trait
 from konkyo.text.values import compare_values
 
 
@@ -67,6 +68,9 @@ class Vocabulary:
         rows, columns = ([(self._entry(w), p.segments) for p in side for w in p.words] for side in (a, b))
         facts = [self._between(x, y) | (_SAME_PHRASE if p == q else 0) for x, p in rows for y, q in columns]
         return np.array(facts, np.uint16).reshape(len(rows), len(columns))
+
+    def forget(self) -> None:
+        self._entry.cache_clear()
 
     def _look_up(self, word: Word) -> _Entry:
         senses = frozenset((number, group) for number, group in self._thesaurus.get(word.lemma, ()))

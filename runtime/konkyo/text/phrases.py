@@ -1,6 +1,5 @@
 """A bunsetsu as the models see it: its content words, and what its particles and endings say about them."""
 
-import enum
 import re
 import unicodedata
 from collections.abc import Sequence
@@ -8,25 +7,10 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from konkyo.text.morphemes import Morpheme
+from konkyo.text.traits import Trait
 from konkyo.text.values import Value
 
 Range = tuple[int, int]
-
-# Bundles hold a weight for each trait by its position here: add new ones at the end.
-Trait = enum.IntEnum(  # type: ignore[misc]
-    "Trait",
-    {
-        name: 1 << position
-        for position, name in enumerate(
-            "NOUN NAME PRONOUN VERB ADJECTIVE ADVERB AFFIX SYMBOL OTHER LIGHT VALUE YES NO "
-            "AT_MOST BELOW AT_LEAST ABOVE NEGATIVE QUESTION_WORD HEAD "
-            "NEGATED PREDICATE PAST PASSIVE CAUSATIVE CAN REQUEST WISH IF QUESTION COMMA FULL_STOP COLON "
-            "GA WA WO NI DE TO NO_ MO KARA MADE YORI ONLY TE".split()
-        )
-    },
-)
-CASES = Trait.GA | Trait.WA | Trait.WO | Trait.NI | Trait.DE | Trait.TO | Trait.NO_ | Trait.KARA | Trait.MADE
-CASES |= Trait.YORI
 
 _PARTS_OF_SPEECH = {
     "名詞": Trait.NOUN, "代名詞": Trait.PRONOUN, "動詞": Trait.VERB, "形容詞": Trait.ADJECTIVE,

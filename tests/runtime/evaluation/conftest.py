@@ -18,6 +18,9 @@ class ToyScorer:
     def check(self, pair):
         pass
 
+    def forget(self):
+        pass
+
     def embed(self, sentences):
         """Phrases that begin with the same word have cosine 1, and the others 0.5."""
         keys = [[zlib.crc32(p.words[0].lemma.encode("utf-8")) % 997 for p in s.phrases] for s in sentences]

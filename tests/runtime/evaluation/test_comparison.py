@@ -5,7 +5,6 @@ from pytest import approx
 
 from konkyo import Explainer, KonkyoError
 from konkyo.evaluation.comparison import evaluate
-from konkyo.scorers.cache import Cache
 
 # 猫が is a fifth of this text. With it on both sides P is 0.9, or 0.1 at the other sign, and without it 0.5.
 TEXT, WEIGHT = "猫が公園を走ります。", math.log(3)
@@ -54,7 +53,6 @@ def test_a_trial_depends_on_the_seed_and_not_on_the_limit(toy, labelled):
 def test_each_method_starts_with_a_cold_cache(labelled, monkeypatch):
     explainer, cold = Explainer(device="cpu", threads=1), []
     cache, explain = explainer.scorer.encoder.cache, explainer.explain
-    assert isinstance(cache, Cache)
     monkeypatch.setattr(explainer, "explain", lambda *args: cold.append(not cache._entries) or explain(*args))
     evaluate(explainer, labelled((TEXT, TEXT, True)))
     assert cold == [True, True, True]

@@ -1,0 +1,117 @@
+"""Times one explanation in konkyo and in the PyTorch baselines, on the same pairs of JSTS valid, in one run."""
+
+import argparse
+import json
+import random
+import statistics
+import time
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+import torch
+from pytorch_pipeline import Pipeline
+
+from konkyo import Explainer
+
+EMBEDDER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+LAYER_FLOP = 2 * (4 * 384 * 384 + 2 * 384 * 1536)  # the matrix products of one MiniLM layer, for one token
+ROUNDS = 5  # the contenders take turns, so that a slow spell of the machine falls on all of them
+
+Pair = tuple[str, str]
+
+
+def seconds(work: Callable[[], object]) -> float:
+    start = time.perf_counter()
+    work()
+    return time.perf_counter() - start
+
+
+def cold(explainer: Explainer, method: str, a: str, b: str) -> float:
+    explainer.forget()
+    return seconds(lambda: explainer.explain(a, b, method))
+
+
+def warm(explainer: Explainer, method: str, a: str, b: str) -> float:
+    explainer.explain(a, b, method)
+    return seconds(lambda: explainer.explain(a, b, method))
+
+
+def whole(explain: Callable[[str, str], object], a: str, b: str) -> float:
+    return seconds(lambda: explain(a, b))
+
+
+def peak_rate() -> float:
+    x = torch.randn(2048, 2048)
+    return 2 * 2048**3 / min(seconds(lambda: x @ x) for _ in range(8))
+
+
+def encoder_rate(explainer: Explainer, pairs: list[Pair], size: int) -> float:
+    """The default encoder's useful FLOP a second, with `size` pairs a call: padding counts as time, not as work."""
+    from konkyo.scorers.phrase_encoder import segment_ids
+
+    encoder, tokens, elapsed = explainer.scorer.encoder, 0, 0.0
+    for start in range(0, len(pairs), size):
+        sentences = [explainer.sentence(text) for pair in pairs[start : start + size] for text in pair]
+        phrases = list({phrase.segments for sentence in sentences for phrase in sentence.phrases})
+        tokens += sum(len(segment_ids(encoder.tokenizer, segment)) for phrase in phrases for segment in phrase)
+        explainer.forget()
+        elapsed += seconds(partial(encoder.encode, phrases))
+    return tokens * explainer.bundle.provenance["recipe"]["layers"] * LAYER_FLOP / elapsed
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("valid", type=Path, help="JSTS's valid-v1.3.json")
+    parser.add_argument("bundle", type=Path, help="a cross-encoder bundle")
+    parser.add_argument("checkpoint", help="the PyTorch checkpoint that it was made from")
+    parser.add_argument("--device", choices=("cpu", "cuda"), default="cpu")
+    parser.add_argument("--pairs", type=int, default=100)
+    parser.add_argument("--lime-pairs", type=int, default=1, help="LIME in PyTorch takes about a minute a pair")
+    args = parser.parse_args()
+
+    rows = map(json.loads, args.valid.read_text(encoding="utf-8").splitlines())
+    everything = [(row["sentence1"], row["sentence2"]) for row in rows]
+    pairs = random.Random(0).sample(everything, args.pairs)
+    pipeline = Pipeline(args.checkpoint, EMBEDDER, args.device)
+    cross, default = Explainer(args.bundle, args.device), Explainer(device=args.device)
+    contenders = {
+        "The paper's pipeline in PyTorch": partial(whole, pipeline.one_pass_per_mask),
+        "The same, masks batched": partial(whole, pipeline.masks_batched),
+        "Captum's FeatureAblation": partial(whole, pipeline.feature_ablation),
+        "konkyo, same weights, `paper`, cold": partial(cold, cross, "paper"),
+        "konkyo, same weights, `paper`, warm": partial(warm, cross, "paper"),
+        "konkyo, default bundle, `pairs`, cold": partial(cold, default, "pairs"),
+        "konkyo, default bundle, `pairs`, warm": partial(warm, default, "pairs"),
+    }
+    times: dict[str, list[float]] = {name: [] for name in contenders}
+    for turn in range(ROUNDS):
+        for name, measure in contenders.items():
+            measure("猫が庭を走っています。", "犬が公園で寝ています。")
+            times[name] += [measure(*pair) for pair in pairs[turn::ROUNDS]]
+    if args.lime_pairs:
+        times[f"LIME in PyTorch (n = {args.lime_pairs})"] = [whole(pipeline.lime, *p) for p in pairs[: args.lime_pairs]]
+
+    plain, batched, *_ = medians = [statistics.median(own) for own in times.values()]
+    print("| One explanation | Median | Faster than the paper's | than batched |\n|---|--:|--:|--:|")
+    for name, median in zip(times, medians, strict=True):
+        print(f"| {name} | {median * 1000:,.1f} ms | {plain / median:.3g}× | {batched / median:.3g}× |")
+
+    default.forget()
+    elapsed = seconds(lambda: list(default.explain_many(everything)))
+    print(f"\nexplain_many: all {len(everything):,} pairs, {len(everything) / elapsed:.0f} a second")
+    if args.device == "cpu":
+        peak = peak_rate()
+        shares = [f"{encoder_rate(default, everything[:600], size) / peak:.0%}" for size in (1, 100)]
+        print(
+            f"Of {peak / 1e9:.0f} GFLOPS in a large product, the encoder reaches {' alone, '.join(shares)} in batches"
+        )
+    else:
+        cpu = Explainer(device="cpu").score_many(everything)
+        print(
+            "Largest gap to the CPU:", max(abs(x - y) for x, y in zip(default.score_many(everything), cpu, strict=True))
+        )
+
+
+if __name__ == "__main__":
+    main()

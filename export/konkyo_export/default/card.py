@@ -1,0 +1,6 @@
+BASE = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+CREDITS = []
+
+
+def write_card(*a):
+    pass

@@ -1,0 +1,70 @@
+import json
+import os
+import subprocess
+import sys
+
+import pytest
+
+from konkyo.cli import doctor, main
+
+
+def test_explain_prints_the_verdict_the_texts_and_a_table(capsys):
+    assert main(["explain", "会費は500円です。", "会費は800円です。"]) == 0
+    lines = capsys.readouterr().out.splitlines()
+    assert lines[0].startswith("dissimilar  P(similar) = 0.")
+    assert lines[1:3] == ["A  会費は500円です。", "B  会費は800円です。"]
+    assert lines[6].split()[:4] == ["500円です。", "800円です。", "differs", "(number)"]
+
+
+@pytest.mark.parametrize("form", ["text", "json"])
+def test_text_cannot_give_the_terminal_orders(capsys, form):
+    main(["explain", "猫が\x1b[2J\x9b庭を\u202e走る。", "[red]猫[/red]:smile:", "--format", form])
+    out = capsys.readouterr().out
+    assert not set("\x1b\x9b\u202e") & set(out)
+    assert "[red]猫[/red]:smile:" in out
+
+
+def test_the_ending_of_the_output_chooses_json(tmp_path):
+    main(["split", "猫が走る。", "-o", str(tmp_path / "out.json")])
+    assert [p["text"] for p in json.loads((tmp_path / "out.json").read_bytes())["phrases"]] == ["猫が", "走る。"]
+
+
+def test_a_cp932_pipe_in_and_out():
+    done = subprocess.run(
+        [sys.executable, "-m", "konkyo", "explain", "-", "𠮷田さんが庭を走る。"],
+        input="山田さんが庭を走っています。\r\n".encode("cp932"),
+        capture_output=True,
+        env=os.environ | {"PYTHONIOENCODING": "cp932"},
+    )
+    assert "A  山田さんが庭を走っています。\nB  \\U00020bb7田さん" in done.stdout.decode("cp932").replace("\r", "")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["", "猫"], "text A is empty"),
+        (["猫", "あ" * 301], "text B has 301 characters, and the limit is 300: use compare"),
+        (["猫", "犬", "--model", "nowhere"], "no bundle at nowhere"),
+        (["猫", "犬", "--method", "lime"], 'pip install ".[lime]"'),
+        (["猫", "犬", "-o", "nowhere/out.json"], "cannot write"),
+    ],
+)
+def test_an_error_is_one_line(capsys, monkeypatch, arguments, message):
+    monkeypatch.setitem(sys.modules, "lime.lime_text", None)
+    assert main(["explain", *arguments]) == 1
+    (line,) = capsys.readouterr().err.splitlines()
+    assert message in line
+
+
+def test_doctor_checks_the_stored_scores(capsys, monkeypatch):
+    assert main(["doctor"]) == 0
+    assert "3 stored scores match" in capsys.readouterr().out
+    monkeypatch.setattr(doctor.Explainer, "score", lambda *_: 0.5)
+    assert main(["doctor"]) == 1
+    assert "scores differ" in capsys.readouterr().out
+
+
+def test_doctor_names_a_clash_of_wheels_and_its_fix(capsys, monkeypatch):
+    monkeypatch.setattr(doctor, "installed_wheels", lambda: {"onnxruntime": "1.22.0", "onnxruntime-gpu": "1.22.0"})
+    assert main(["doctor"]) == 1
+    assert "pip uninstall -y onnxruntime onnxruntime-gpu" in capsys.readouterr().out

@@ -1,0 +1,27 @@
+import json
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from konkyo import Explainer
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def shipped():
+    """The default bundle."""
+    return Explainer(device="cpu")
+
+
+@pytest.fixture(scope="session")
+def cases():
+    """Reads a file of tests/cases."""
+
+    def read(name):
+        lines = (Path(__file__).parents[1] / "cases" / f"{name}.jsonl").read_text(encoding="utf-8").splitlines()
+        return [json.loads(line) for line in lines]
+
+    return read
