@@ -13,13 +13,13 @@ _STOP = re.compile(
     rf"(?:[。｡！？]|[!?](?![!-~]*[A-Za-z0-9=])|(?<![0-9０-９A-Za-zＡ-Ｚａ-ｚ])．|(?<=[ぁ-ん])\.|(?<=[a-z]{{3}})\.(?= [A-Z]))"
     rf"[。｡！？!?．.]*+(?P<closed>[{_CLOSERS}]*+)"
 )
-_QUOTING = re.compile(r"\s*(?:[、,]|と(?!ても|ころ|き|り|も)|って|など|の(?!ど)|を|が|は(?![じず])|です)")
+_QUOTING = re.compile(r"\s*(?:[、,]|と(?!ても|ころ|き|り|も)|って|など|の(?!ど)|を|が|は(?![いじず])|です)")
 _COMMA = re.compile(r"[、､，]|,(?![0-9])")
 _COMPOUND_PARTICLE = re.compile(
     "(?:につ[いき]|に[お於]い|にとっ|に[よ依][っり]|に[関対際]し|に[あ当]た[っり]|に応じ|に[伴従][いっ]|に加え|に限り|に比べ"
     "|として|を[通除][じしきい]|を含め|をはじめ|ので|[のたる]とおり|通り|ずに|ないで|こと[でに])(?:まし)?て?$"
 )
-_TOPIC = re.compile("[^ぁ-ん、]は")
+_TOPIC = re.compile("[^、でにとて]は(?![いじずな])")
 _SHORTEST_CLAUSE = 6
 _LOOK_BACK = 16
 # From the best place for a forced cut to the worst; each match ends at one.

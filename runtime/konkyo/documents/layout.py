@@ -14,7 +14,8 @@ _WRAPPED_WIDTH = 40  # columns; no text is wrapped narrower
 _GOES_ON = re.compile(r"(?:[、，]|[^ぁ-ん][はをがの]|ので|ため)$")
 _ENDING = re.compile(r"[ぁぃぅぇぉっゃゅょんをー、。]|ま[すせし][^ぁ-ん]|ません|せん。|ない。|[で]?す。")
 _CLOSED = re.compile(r"(?:[。｡．！？!?）)」』]|[でま]す|ません|さい)$")
-_VALUE = re.compile(r"\s*(?:[約¥￥]?\d|[○◯×△]$|(?:あり|なし|[有無可]|不可|非?対応)$)")
+_VALUE = re.compile(r"\s*(?:[約¥￥]?\d(?!\d?\s)|[○◯×△]$|(?:あり|なし|[有無可]|不可|非?対応)$)")
+_FILLED = re.compile(r"[^\s\u200b]")
 _NOTE = re.compile(r"[(（]?※")
 _LONGEST_ITEM, _LONGEST_LIST = 30, 120
 
@@ -78,8 +79,9 @@ def _add_footnote(
 
 
 def _sentences(document: str, line: Line, section: int | None) -> Iterator[Statement]:
-    ends = [end for end in sentence_ends(line.plain) if line.plain[end : end + 8].strip() or len(line.plain) > end + 8]
-    ends = [end for end in ends if not _NOTE.match(line.plain[end : end + 8].lstrip())]
+    # A footnote mark after the full stop is blank here, and belongs to the sentence before it.
+    ends = [found.start() for end in sentence_ends(line.plain) if (found := _FILLED.search(line.plain, end))]
+    ends = [end for end in ends if not _NOTE.match(line.plain, end)]
     for start, end in itertools.pairwise([0, *ends, len(line.plain)]):
         text = document[line.start + start : line.start + end]
         first, last = line.start + end - len(text.lstrip()), line.start + start + len(text.rstrip())
@@ -113,23 +115,29 @@ def _with_values(lines: list[Line]) -> list[Line]:
     joined: list[Line] = []
     at = 0
     while at < len(lines):
-        name, at = lines[at], at + 1
-        items = list(itertools.takewhile(lambda line, name=name: _is_item(line, name), lines[at : at + _LONGEST_LIST]))  # type: ignore[misc]
-        items = list(itertools.takewhile(lambda line, items=items: line.style == items[0].style, items))  # type: ignore[misc]
-        open_ended = name.kind == "attribute" and name.plain.rstrip().endswith(":")
-        if items and not items[0].style:
-            lone = open_ended or (name.kind == "heading" and not _VALUE.match(name.plain))
-            items = items[:1] if lone and (open_ended or name.style or _VALUE.match(items[0].plain)) else []
-        elif not open_ended:
-            items = []
+        name, items = lines[at], _values_below(lines, at)
         if items and items[-1].end - name.start <= _LONGEST_LIST:
-            line = _joined([name, *items], " ", "attribute")
-            cut = len(name.plain)
-            joined.append(line if open_ended else replace(line, plain=f"{line.plain[:cut]}:{line.plain[cut + 1 :]}"))
+            line, cut = _joined([name, *items], " ", "attribute"), len(name.plain)
+            if name.kind == "heading":
+                line = replace(line, plain=f"{line.plain[:cut]}:{line.plain[cut + 1 :]}")
+            joined.append(line)
             at += len(items)
         else:
             joined.append(name)
+        at += 1
     return joined
+
+
+def _values_below(lines: list[Line], at: int) -> list[Line]:
+    name, below = lines[at], lines[at + 1 : at + _LONGEST_LIST]
+    if not below or not _is_item(below[0], name):
+        return []
+    open_ended = name.kind == "attribute" and name.plain.rstrip().endswith(":")
+    if style := below[0].style:
+        listed = itertools.takewhile(lambda line: line.style == style and _is_item(line, name), below)
+        return list(listed) if open_ended else []
+    label = name.kind == "heading" and not _VALUE.match(name.plain)
+    return below[:1] if open_ended or (label and (name.style == "【" or _VALUE.match(below[0].plain))) else []
 
 
 def _is_item(line: Line, name: Line) -> bool:

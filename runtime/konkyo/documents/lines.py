@@ -26,6 +26,7 @@ _SPACED_ATTRIBUTE = re.compile(
 _NEXT_ATTRIBUTE = re.compile(r"(?<=[\s／/、,;；])[^\s\d／/、,;；:：。()（）]{1,12}[:：](?!//)")
 _NOTE_MARK = re.compile(r"[(（]?(?P<key>※\d{0,2}|[*＊]\d{1,2}|注\d{1,2}|(?<=[(（])注(?=[)）]))[)）]?")
 _AFTER_MARK = re.compile(r"[\s:：。、※]|$")
+_NUMBERED_MARK = re.compile(rf"※\d{{1,2}}(?={_AFTER_MARK.pattern})")
 _SENTENCE_LIKE = re.compile(r"[。｡．！!]|(?:[でま]す|ません|ました|さい|[すれきえけせめいあ]る|ない|こと)$")
 _LONGEST_HEADING = 30
 
@@ -84,6 +85,7 @@ def _read_line(text: str, start: int, explained: set[str], after_gap: bool) -> L
     plain = text
     for mark in marks:
         plain = _overwrite(plain, *mark.span())
+    plain = _NUMBERED_MARK.sub(lambda mark: "※".ljust(len(mark[0])), plain)  # one that nothing explains
     if marks and marks[0].start() == 0:
         return line(plain, "footnote", "", (_key(marks[0]),))
     if text[0] == "※":

@@ -12,8 +12,9 @@ from konkyo.documents.passages import Passage
 from konkyo.engine import Floats
 from konkyo.explainer import Explainer
 from konkyo.text.facts import Fact
-from konkyo.text.phrases import Trait, Word, build_phrase
+from konkyo.text.phrases import Word, build_phrase
 from konkyo.text.sentence import Sentence
+from konkyo.text.traits import Trait
 
 # What these have in common is what all of a model's vectors have in common, which says nothing of a subject.
 _UNRELATED_WORDS = (
@@ -106,18 +107,11 @@ class Subjects:
         return np.array([self._vectors[row] for row in rows])
 
     def _subject(self, passage: Passage, sentence: Sentence) -> Subject:
-        topic = (
-            next((p for p in sentence.phrases if p.traits & Trait.COLON), None)
-            if passage.statement.kind == "attribute"
-            else None
-        )
-        topic = topic or next(
-            (p for p in sentence.phrases if p.traits & Trait.WA and not p.traits & Trait.NEGATED), None
-        )
+        topic = _topic_length(sentence, passage.statement.kind == "attribute")
         weights, named = [], []
         for phrase in sentence.phrases:
             for word in phrase.words:
-                named.append(bool(topic and phrase.start <= topic.start))
+                named.append(len(named) < topic)
                 weight = self._rarity.get(_key(word), 1.0) * (P["topic"] if named[-1] and not word.value else 1)
                 if (
                     word.traits & (Trait.LIGHT | Trait.SYMBOL | Trait.AFFIX | Trait.OTHER | Trait.PRONOUN)
@@ -136,6 +130,19 @@ class Subjects:
             keys[_key(word)] = share
             keys |= {group: share / len(word.synonyms) for group in word.synonyms}
         return Subject(passage, sentence, shares, rows, np.array(named), _unit(shares @ self._matrix(rows)), keys)
+
+
+def _topic_length(sentence: Sentence, attribute: bool) -> int:
+    """How many words come before an attribute's colon, or else before は. None do if there is neither."""
+    count = 0
+    for phrase in sentence.phrases:
+        content = {word.segment for word in phrase.words}
+        for at, segment in enumerate(phrase.segments):
+            if at in content:
+                count += 1
+            elif (":" in segment) if attribute else (phrase.traits & Trait.WA and segment.rstrip("、 ").endswith("は")):
+                return count
+    return 0
 
 
 def words_of(sentence: Sentence) -> list[Word]:
