@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from konkyo.render.report import Reportable
 from konkyo.span import Span
 
 Label = Literal["similar", "dissimilar"]
@@ -32,7 +33,7 @@ class Evidence:
 
 
 @dataclass(frozen=True, slots=True)
-class Explanation:
+class Explanation(Reportable):
     """A verdict and its evidence.
 
     `flipping_set` holds the indices of a few evidence items that flip the verdict when they are masked together. It

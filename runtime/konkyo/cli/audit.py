@@ -13,7 +13,7 @@ def register(commands: options.Commands) -> None:
     parser.add_argument("file", type=Path, metavar="FILE", help="a table of two texts and a label or rating")
     options.add_method_option(parser)
     options.add_explainer_options(parser)
-    options.add_output_options(parser, "json")
+    options.add_output_options(parser, "json", "html")
     add_table_options(parser, "a", "b", "label")
     parser.set_defaults(run=_run)
 

@@ -27,7 +27,7 @@ def register(commands: options.Commands) -> None:
     parser.add_argument("b", metavar="B", help="the other text")
     options.add_method_option(parser)
     options.add_explainer_options(parser)
-    options.add_output_options(parser, "json")
+    options.add_output_options(parser, "json", "html")
     parser.set_defaults(run=_explain)
 
     parser = commands.add_parser("split", help="split a text into bunsetsu")

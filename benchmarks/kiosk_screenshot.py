@@ -1,0 +1,44 @@
+"""Regenerates docs/kiosk.png from the shipped model. Needs the dev extra, and chromium and a Japanese font."""
+
+import io
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+from PIL import Image
+from playwright.sync_api import sync_playwright
+
+ROOT = Path(__file__).parent.parent
+OFFLINE = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
+
+
+def screenshot(url: str, chromium: str) -> bytes:
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=chromium, args=OFFLINE)
+        page = browser.new_page(viewport={"width": 1200, "height": 860}, has_touch=True, reduced_motion="reduce")
+        page.goto(url)
+        page.select_option("#pick-a", index=1)
+        page.select_option("#pick-b", index=2)
+        with page.expect_response("**/api/score"):
+            page.locator(".k-differs .k-phrase.k-against").last.tap()
+        page.wait_for_timeout(300)
+        return page.screenshot()
+
+
+def main() -> None:
+    chromium = shutil.which("chromium") or sys.exit("chromium is not on PATH")
+    command = [sys.executable, "-m", "konkyo", "serve", "--port", "0", "--catalog", str(ROOT / "examples" / "catalog")]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, encoding="utf-8") as server:
+        try:
+            line = server.stderr.readline()
+            picture = screenshot(line.split()[-1], chromium) if line.startswith("Serving") else sys.exit(line)
+        finally:
+            server.terminate()
+    output = ROOT / "docs" / "kiosk.png"
+    Image.open(io.BytesIO(picture)).convert("RGB").quantize(128, Image.Quantize.MAXCOVERAGE).save(output, optimize=True)
+    print(f"{output}: {output.stat().st_size:,} bytes")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,58 @@
+"""The `serve` command."""
+
+import argparse
+import sys
+from pathlib import Path
+
+from konkyo.cli import options
+from konkyo.errors import InputError, require
+from konkyo.server.limits import IDLE_SECONDS
+
+_DAY = 86_400
+
+
+def register(commands: options.Commands) -> None:
+    parser = commands.add_parser("serve", help="serve a touch page and a JSON API, or JSON Lines on standard input")
+    parser.add_argument("--stdio", action="store_true", help="speak JSON Lines on standard input and output, not HTTP")
+    parser.add_argument("--catalog", type=Path, metavar="DIR", help="a folder of .txt files for visitors to pick from")
+    parser.add_argument("--host", default="127.0.0.1", help="the address to listen on (default: %(default)s)")
+    parser.add_argument("--port", type=int, default=8000, help="default: %(default)s; 0 takes a free one")
+    parser.add_argument(
+        "--allow-host", action="append", default=[], metavar="NAME", help="another name that clients may use"
+    )
+    parser.add_argument(
+        "--idle",
+        type=int,
+        default=IDLE_SECONDS,
+        metavar="SECONDS",
+        help="clear the page after this long without use (default: %(default)s)",
+    )
+    options.add_explainer_options(parser)
+    parser.set_defaults(run=lambda args: _serve_stdio(parser, args) if args.stdio else _serve_http(args))
+
+
+def _serve_stdio(parser: argparse.ArgumentParser, args: argparse.Namespace) -> None:
+    for name in ("catalog", "host", "port", "allow_host", "idle"):
+        if getattr(args, name) != parser.get_default(name):
+            parser.error(f"--{name.replace('_', '-')} is for the HTTP server, and does not go with --stdio")
+    from konkyo.stdio import serve_stdio
+
+    serve_stdio(options.explainer_from(args))
+
+
+def _serve_http(args: argparse.Namespace) -> None:
+    from konkyo.server.address import allowed_hosts, listen
+    from konkyo.server.catalog import read_catalog
+
+    if not 1 <= args.idle <= _DAY:
+        raise InputError(f"--idle must be from 1 to {_DAY:,} seconds, not {args.idle}")
+    hosts = allowed_hosts(args.host, args.allow_host)
+    catalog = read_catalog(args.catalog) if args.catalog else []
+    for module in ("fastapi", "uvicorn"):
+        require(module, "serve")
+    from konkyo.server.app import create_app, create_server
+
+    with listen(args.host, args.port) as listener:
+        app = create_app(options.explainer_from(args), catalog, hosts, args.idle)
+        print(f"Serving on http://{hosts[0]}:{listener.getsockname()[1]}/", file=sys.stderr, flush=True)
+        create_server(app).run([listener])

@@ -1,0 +1,112 @@
+"""Results as HTML, through one escaping template engine. A report has no script and loads nothing."""
+
+import base64
+import functools
+import hashlib
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, NamedTuple, get_args
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from konkyo.errors import InputError
+from konkyo.explanation import Evidence
+from konkyo.render.report import Language, Reportable
+from konkyo.render.terminal import printable
+from konkyo.render.wording import wording
+from konkyo.span import Span
+
+_ITEM = re.compile(r'class="k-item k-(\d+)')  # no user's text can match, since its quotes are escaped
+_WITHIN_LINES = re.compile(r"[^\t\r\n]+")
+
+
+class Piece(NamedTuple):
+    """A stretch of a text, and the number of the evidence item that it belongs to, if any."""
+
+    text: str
+    item: int | None
+
+
+def report(result: Reportable, language: Language, *, whole: bool = True) -> str:
+    """A whole page, or the part that a notebook takes. All of its styles are scoped to the report."""
+    body = content(result, language)
+    style = stylesheet(max(map(int, _ITEM.findall(body)), default=0) + 1)
+    page = render(
+        "report.html", language, content=body, style=style, whole=whole, policy=policy(style), kind=_kind(result)
+    )
+    return str(page)
+
+
+def content(result: Reportable, language: Language, scored: tuple[str, str] | None = None) -> Markup:
+    """A result's markup alone. Given `scored`, its two texts as the model read them, the kiosk can mask phrases."""
+    return render(f"{_kind(result)}.html", language, result=result, scored=scored, tappable=scored is not None)
+
+
+def stylesheet(items: int) -> Markup:
+    """The styles of a report whose longest list of evidence has `items` items."""
+    return render("report.css", "en", items=items)
+
+
+def policy(style: str, script: str | None = None) -> str:
+    """A content security policy that allows this style and script alone; the script may call its own server."""
+    scripting = f"; script-src {_digest(script)}; connect-src 'self'" if script else ""
+    return f"default-src 'none'; base-uri 'none'; form-action 'none'; style-src {_digest(style)}{scripting}"
+
+
+def render(template: str, language: Language, **context: Any) -> Markup:
+    if language not in get_args(Language):
+        raise InputError(f"unknown language {language!r}: choose {' or '.join(get_args(Language))}")
+    return Markup(_environment().get_template(template).render(context, language=language, words=wording(language)))
+
+
+def pieces(text: str, spans: Iterable[Span | None]) -> Iterator[Piece]:
+    """All of a text, cut at the spans. Each span's piece has its place among them."""
+    end = 0
+    for item, span in sorted(((i, span) for i, span in enumerate(spans) if span), key=lambda found: found[1].start):
+        yield from (Piece(text[end : span.start], None), Piece(span.text, item))
+        end = span.end
+    yield Piece(text[end:], None)
+
+
+@functools.cache
+def _environment() -> Environment:
+    environment = Environment(
+        loader=PackageLoader("konkyo.render"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        finalize=_visible,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    environment.filters.update(pieces=pieces, ranked=_ranked, numbered=_numbered, offsets=_offsets)
+    environment.filters.update(percent="{:.1%}".format, thousands="{:,}".format)
+    return environment
+
+
+def _visible(value: object) -> object:
+    """Control characters as the terminal shows them: a browser would drop some, and let others reorder a line."""
+    if isinstance(value, str) and not isinstance(value, Markup):
+        return _WITHIN_LINES.sub(lambda found: printable(found[0]), value)
+    return value
+
+
+def _ranked(evidence: Sequence[Evidence]) -> list[tuple[int, Evidence]]:
+    return sorted(enumerate(evidence), key=lambda found: found[1].effect)
+
+
+def _numbered(some: Iterable[Evidence], evidence: Sequence[Evidence]) -> list[tuple[int, Evidence]]:
+    return [(evidence.index(item), item) for item in some]
+
+
+def _offsets(evidence: Sequence[Evidence]) -> list[list[tuple[int, int] | None]]:
+    return [[(span.start, span.end) if span else None for span in (item.a, item.b)] for item in evidence]
+
+
+def _kind(result: Reportable) -> str:
+    return type(result).__name__.lower()
+
+
+def _digest(source: str) -> str:
+    return f"'sha256-{base64.b64encode(hashlib.sha256(source.encode('utf-8')).digest()).decode('ascii')}'"

@@ -1,0 +1,94 @@
+"""Every word of the reports and of the kiosk page, in English and Japanese."""
+
+from konkyo.render.report import Language
+
+_WORDS = {
+    # Verdicts and evidence
+    "explanation": ("Do these texts mean the same?", "二つの文は同じ意味か"),
+    "similar": ("Similar", "同じ意味"),
+    "dissimilar": ("Dissimilar", "違う意味"),
+    "uncertain": ("uncertain", "判定は不確か"),
+    "probability": ("P(similar)", "同じ意味の確率"),
+    "evidence": ("Evidence", "根拠"),
+    "relation": ("Relation", "関係"),
+    "effect": ("Effect", "影響"),
+    "masked": ("P masked", "隠した場合"),
+    "flips": ("flips", "逆転"),
+    "flipping": ("Masking these flips the verdict:", "次の語句を隠すと判定が逆転します："),
+    "no_flip": ("No mask was found that flips the verdict.", "隠すと判定が逆転する語句は見つかりませんでした。"),
+    "for": ("speaks for similar", "同じとみる根拠"),
+    "against": ("differs, or speaks against", "違うとみる根拠"),
+    "slight": ("little effect", "影響は小さい"),
+    "number": ("number", "数値"),
+    "negation": ("negation", "否定"),
+    "term": ("term", "語句"),
+    "role": ("role", "役割"),
+    "model": ("Model", "モデル"),
+    "method": ("Method", "手法"),
+    "threshold": ("Threshold", "しきい値"),
+    # Comparisons
+    "comparison": ("What two documents share, and where they differ", "二つの文書の共通点と相違点"),
+    "differs": ("Differs", "違う"),
+    "common": ("In common", "共通"),
+    "only_a": ("Only in A", "Aのみ"),
+    "only_b": ("Only in B", "Bのみ"),
+    # Audits
+    "audit": ("Wrong verdicts and their causes", "誤判定とその原因"),
+    "wrong": ("{wrong:,} of {pairs:,} verdicts wrong", "{pairs:,}件中{wrong:,}件が誤判定"),
+    "left_out": ("Left out for a rating outside the bands: {:,}", "評定が範囲外のため除外：{:,}件"),
+    "refused": ("Row {} was refused: {}", "{}行目は処理できませんでした：{}"),
+    "misleading": ("The phrases that mislead most often", "誤判定を招きやすい語句"),
+    "more_phrases": ("Other phrases", "その他の語句"),
+    "phrase": ("Phrase", "語句"),
+    "towards": ("Towards", "招いた判定"),
+    "misled": ("Misled", "誤判定"),
+    "seen": ("Seen in", "出現"),
+    "rows": ("Rows", "行"),
+    "row": ("Row {}", "{}行目"),
+    "mistakes": ("Mistakes, the most confident first", "誤判定（確信の強い順）"),
+    "labelled": ("labelled", "正解は"),
+    "alone": ("Each mask marked “flips” puts it right.", "「逆転」の箇所は、どれを隠しても正しい判定になります。"),
+    "together": ("Masking these together puts it right.", "これらをまとめて隠すと正しい判定になります。"),
+    "strongest": (
+        "No mask was found that puts it right. This is its strongest support.",
+        "隠すと正しい判定になる語句は見つかりませんでした。最も強い根拠を示します。",
+    ),
+    "no_cause": ("No phrase speaks for this verdict.", "この判定の根拠になる語句はありません。"),
+    "side_masked": ("{} masked", "{}を隠す"),
+    # The kiosk
+    "kiosk": ("Compare two texts", "二つの文章をくらべる"),
+    "other_language": ("日本語", "English"),
+    "text_a": ("Text A", "文章A"),
+    "text_b": ("Text B", "文章B"),
+    "placeholder": ("Type or paste Japanese text", "文章を入力するか、貼り付けてください"),
+    "pick": ("Choose from the catalog", "一覧から選ぶ"),
+    "compare": ("Compare", "くらべる"),
+    "clear": ("Clear", "消去"),
+    "hint": (
+        "Tap a phrase to mask it with its partner, and watch the probability move.",
+        "語句をタップすると、対になる語句とともに隠れ、確率が変わります。",
+    ),
+    "restore": ("Unmask", "元に戻す"),
+    "was": ("was", "隠す前"),
+    "privacy": (
+        "Your text is not stored. The screen clears itself when it is left alone.",
+        "入力した文章は保存されません。操作がないと、画面は自動で消去されます。",
+    ),
+    "clearing": (
+        "The screen will clear soon. Touch it to go on.",
+        "まもなく消去します。続けるには画面に触れてください。",
+    ),
+    "working": ("Comparing…", "くらべています…"),
+    "empty": ("Enter both texts.", "両方の文章を入力してください。"),
+    "too_long": ("A text is too long. Each may have {} characters.", "文章が長すぎます。それぞれ{}文字までです。"),
+    "unusable": ("These texts cannot be compared. Check them.", "この文章はくらべられません。内容を確かめてください。"),
+    "busy": ("Busy just now. Try again in a moment.", "混み合っています。少し待ってからお試しください。"),
+    "failed": (
+        "That did not work. Try again, or ask the staff.",
+        "処理できませんでした。もう一度試すか、係員にお知らせください。",
+    ),
+}
+
+
+def wording(language: Language) -> dict[str, str]:
+    return {key: japanese if language == "ja" else english for key, (english, japanese) in _WORDS.items()}

@@ -1,0 +1,1 @@
+"""`konkyo serve`: a touch page and a JSON API over one explainer."""

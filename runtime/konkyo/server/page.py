@@ -1,0 +1,51 @@
+"""The touch page, and its results, which are drawn by the reports' templates."""
+
+import contextlib
+import threading
+from collections.abc import Sequence
+from typing import get_args
+
+from fastapi import APIRouter, Request
+from fastapi.responses import HTMLResponse
+
+from konkyo.documents.layout import read_layout
+from konkyo.errors import InputError
+from konkyo.explainer import Explainer
+from konkyo.render import html
+from konkyo.render.report import Language
+from konkyo.render.wording import wording
+from konkyo.server.catalog import Item
+from konkyo.server.jobs import Jobs
+from konkyo.server.limits import MAX_CHARACTERS
+from konkyo.server.schemas import Show
+
+
+def page_routes(explainer: Explainer, jobs: Jobs, catalog: Sequence[Item], idle_seconds: float) -> APIRouter:
+    router = APIRouter(include_in_schema=False)
+    style = html.stylesheet(2 * explainer.bundle.max_characters) + html.render("kiosk.css", "ja")
+    script = html.render("kiosk.js", "ja")
+    languages = {language: wording(language) for language in get_args(Language)}
+    settings = {"languages": languages, "idleSeconds": idle_seconds, "maxCharacters": MAX_CHARACTERS}
+    document = html.render("kiosk.html", "ja", style=style, script=script, settings=settings, catalog=catalog)
+    headers = {"Content-Security-Policy": f"{html.policy(style, script)}; frame-ancestors 'none'"}
+
+    @router.get("/")
+    async def page() -> HTMLResponse:
+        return HTMLResponse(document, headers=headers)
+
+    @router.post("/page/result")
+    async def result(body: Show, request: Request) -> dict[str, str]:
+        return {"html": await jobs.run(request, body, lambda cancel: _draw(explainer, body, cancel))}
+
+    return router
+
+
+def _draw(explainer: Explainer, asked: Show, cancel: threading.Event) -> str:
+    """The comparison; but two lone sentences get a verdict and its evidence, even if their subjects differ."""
+    comparison = explainer.compare(asked.a, asked.b, cancel=cancel)
+    if [row.relation for row in comparison.rows] == ["only_a", "only_b"]:
+        texts = asked.a.strip(), asked.b.strip()
+        with contextlib.suppress(InputError):  # too long to be explained as one pair
+            return str(html.content(explainer.explain(*texts), asked.language, texts))
+    # The model read the documents without their bullets and marks, and a tap must ask about those same texts.
+    return str(html.content(comparison, asked.language, (read_layout(asked.a)[0], read_layout(asked.b)[0])))

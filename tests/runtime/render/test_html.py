@@ -1,0 +1,104 @@
+import html
+import re
+import subprocess
+import sys
+
+import pytest
+
+from konkyo import Evidence, Explanation, KonkyoError, Span
+from konkyo.cli import main
+from konkyo.documents.comparison import Comparison, Row
+from konkyo.evaluation.audit import Audit, Cause, MisleadingPhrase, Mistake, OneSide
+from konkyo.evaluation.verdicts import Refusal
+
+A, B, TAG = "<i>赤い 車\u202e", "青い車", "<i>"
+EVIDENCE = (
+    Evidence(Span.of(A, 6, 7), Span.of(B, 2, 3), "common", None, 1.0, 0.1, False, 1.0),
+    Evidence(Span.of(A, 0, 5), Span.of(B, 0, 2), "differs", "term", 0.5, 0.7, True, -2.0),
+)
+EXPLANATION = Explanation(A, B, "dissimilar", 0.24, False, 0.5, "pairs", TAG, EVIDENCE, (1,))
+ROWS = Row(Span.of(A, 0, 8), Span.of(B, 0, 3), "differs", EXPLANATION), Row(None, Span.of(TAG, 0, 3), "only_b", None)
+COMPARISON = Comparison(A, B + TAG, TAG, ROWS)
+CAUSE = Cause(EVIDENCE[1], OneSide(0.6, True), OneSide(0.3, False))
+MISTAKES = (
+    Mistake(7, "similar", 4.2, EXPLANATION, "alone", (CAUSE,)),
+    Mistake(9, "similar", None, EXPLANATION, "strongest", ()),
+)
+MISLEADING = tuple(MisleadingPhrase(f"{TAG}{n}", "dissimilar", (7, 9), 3) for n in range(11))
+AUDIT = Audit(TAG, "pairs", 0.5, 1200, 4, (Refusal(3, TAG),), MISTAKES, MISLEADING)
+
+
+def shown(page):
+    text = re.sub("<[^>]*>", "", page.partition("</style>")[2].replace("<td", " <td").replace("<th", " <th"))
+    return " ".join(html.unescape(text).split())
+
+
+@pytest.mark.parametrize("result", [EXPLANATION, COMPARISON, AUDIT])
+def test_a_report_is_self_contained_and_escapes_text(result):
+    page = result.to_html()
+    assert page.startswith("<!doctype html>")
+    assert "default-src 'none'" in html.unescape(page)
+    assert not re.search(r"<i>|<script|src=|href=|url\(|@import|\u202e", page)
+    assert r"A<i>赤い 車\u202e B青い車" in shown(page)
+    assert not re.search("<html|<body|<meta", result._repr_html_())
+    assert '<html lang="ja">' in result.to_html("ja")
+
+
+def test_an_explanation_lists_evidence_from_most_against():
+    text = shown(EXPLANATION.to_html())
+    assert "P(similar) 24.0%" in text
+    assert "<i>赤い 青い Differs term -2.00 flips 70.0% 車 車 In common +1.00 10.0%" in text
+    assert "Masking these flips the verdict: <i>赤い / 青い" in text
+    bars = re.findall(r'class="k-level" x="(.*?)" y="15%" width="(.*?)"', EXPLANATION.to_html())
+    assert bars == [("0.0%", "50.0%"), ("50.0%", "25.0%")]
+
+
+def test_a_comparison_counts_and_shows_every_row():
+    text = shown(COMPARISON.to_html("ja"))
+    assert "違う 1 共通 0 Aのみ 0 Bのみ 1" in text
+    assert "B<i> Bのみ" in text
+
+
+def test_an_audit_shows_causes_and_omissions():
+    text = shown(AUDIT.to_html())
+    for part in (
+        "2 of 1,200 verdicts wrong",
+        "outside the bands: 4 Row 3 was refused: <i>",
+        "<i>10 Dissimilar 2 3 7, 9",
+        "Row 7 labelled Similar (4.2)",
+        "A masked B masked <i>赤い 青い Differs term -2.00 flips 70.0% flips 60.0% 30.0%",
+        "No phrase speaks for this verdict.",
+    ):
+        assert part in text
+
+
+def test_every_style_is_scoped():
+    style = re.search("<style>(.*)</style>", EXPLANATION._repr_html_(), re.DOTALL)[1]
+    selectors = re.findall(r"([^{}]+)\{", re.sub(r"\([^()]*\)", "", style))
+    assert {re.match(r"\s*(\S+)", part)[1] for selector in selectors for part in selector.split(",")} == {
+        ".konkyo",
+        ".konkyo-page",
+        "@container",
+    }
+
+
+def test_an_unknown_language_is_refused():
+    with pytest.raises(KonkyoError, match="unknown language 'fr': choose en or ja"):
+        EXPLANATION.to_html("fr")
+
+
+def test_the_commands_write_reports(tmp_path):
+    (text := tmp_path / "a.txt").write_text("猫が走る。", encoding="utf-8")
+    (table := tmp_path / "pairs.csv").write_text("a,b,label\n猫が走る。,犬が走る。,similar\n", encoding="utf-8")
+    for command, title in [
+        (["explain", "猫が走る。", "犬が走る。"], "Do these texts mean the same?"),
+        (["compare", str(text), str(text)], "What two documents share"),
+        (["audit", str(table)], "Wrong verdicts"),
+    ]:
+        assert main([*command, "-o", str(tmp_path / "report.html")]) == 0
+        assert shown((tmp_path / "report.html").read_text(encoding="utf-8")).startswith(title)
+
+
+def test_the_command_line_starts_without_the_web_libraries():
+    code = "import sys, konkyo.cli; print(*{'jinja2', 'fastapi', 'uvicorn'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", code]).strip() == b""

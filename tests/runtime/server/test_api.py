@@ -1,0 +1,63 @@
+import html
+import json
+import re
+
+import pytest
+
+from konkyo.server.catalog import Item
+
+PAIR = {"a": "赤い車が走る。", "b": "青い車が走る。"}
+
+
+def test_explain_and_compare_give_the_librarys_results(serve, toy):
+    client = serve(toy)
+    answer = client.post("/api/explain", json=PAIR | {"method": "shapley"}).json()
+    assert (answer["label"], round(answer["probability"], 4), answer["method"]) == ("dissimilar", 0.1192, "shapley")
+    assert answer == toy.explain(*PAIR.values(), "shapley").to_dict()
+    assert client.post("/api/compare", json=PAIR).json() == toy.compare(*PAIR.values()).to_dict()
+
+
+def test_score_masks_spans(serve, toy):
+    client = serve(toy)
+    masks = [{}, {"mask_a": [[0, 2]]}, {"mask_a": [[0, 2]], "mask_b": [[0, 2], [4, 7]]}]
+    assert [client.post("/api/score", json=PAIR | mask).json() for mask in masks] == [
+        {"probability": pytest.approx(0.119203), "label": "dissimilar", "uncertain": False},
+        {"probability": 0.5, "label": "similar", "uncertain": True},
+        {"probability": pytest.approx(0.880797), "label": "similar", "uncertain": False},
+    ]
+
+
+def test_health_catalog_and_description(serve, toy):
+    client = serve(toy, catalog=[Item("甲", "猫が走る。")])
+    assert client.get("/health").json() == {"status": "ok", "model": toy.bundle.name}
+    assert client.get("/api/catalog").json() == [{"id": 0, "name": "甲"}]
+    assert client.get("/api/catalog/0").json() == {"id": 0, "name": "甲", "text": "猫が走る。"}
+    missing = ["/api/catalog/1", "/api/catalog/-1", "/docs", "/redoc"]
+    assert [client.get(path).status_code for path in missing] == [404] * 4
+    description = client.get("/openapi.json").json()
+    paths = ["/health", "/api/explain", "/api/score", "/api/compare", "/api/catalog", "/api/catalog/{id}"]
+    assert list(description["paths"]) == paths
+    answer = client.post("/api/explain", json=PAIR).json()
+    assert list(description["components"]["schemas"]["Explanation"]["properties"]) == list(answer)
+
+
+def test_a_tap_scores_the_texts_that_the_comparison_scored(serve, shipped):
+    client = serve(shipped)
+    texts = {"a": "・容量は1Lです※1\n重さ\t500g", "b": "(1) 容量は2Lです。\n重さ：600g"}
+    page = client.post("/page/result", json=texts).json()["html"]
+    pairs = [json.loads(html.unescape(found)) for found in re.findall("data-pair='([^']*)'", page)]
+    explanations = [row.explanation for row in shipped.compare(**texts).rows if row.explanation]
+    assert pairs
+    for pair, explanation in zip(pairs, explanations, strict=True):
+        for (a, b), item in zip(pair["spans"], explanation.evidence, strict=True):
+            tap = {"a": pair["a"], "b": pair["b"], "mask_a": [a] if a else [], "mask_b": [b] if b else []}
+            answer = client.post("/api/score", json=tap).json()
+            assert answer["probability"] == pytest.approx(item.masked_probability, abs=1e-5)
+
+
+def test_no_phrase_stays_in_a_cache(serve, shipped):
+    shipped.explain(*PAIR.values())
+    assert shipped.scorer.encoder.cache._entries
+    assert serve(shipped).post("/api/explain", json=PAIR).status_code == 200
+    assert not shipped.scorer.encoder.cache._entries
+    assert shipped._vocabulary._entry.cache_info().currsize == 0
