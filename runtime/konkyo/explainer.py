@@ -8,6 +8,7 @@ from typing import Literal, TypeVar
 
 from konkyo.bundle import SPLITTER, open_bundle
 from konkyo.documents.comparison import Comparison
+from konkyo.documents.progress import Progress
 from konkyo.engine import Device, Engine
 from konkyo.errors import BundleError, InputError
 from konkyo.explanation import Evidence, Explanation, log_odds, probability, verdict
@@ -21,6 +22,7 @@ from konkyo.pair import Pair
 from konkyo.relations import relate
 from konkyo.scorers import Mask, Scorer
 from konkyo.scorers.phrase_model import PhraseModel
+from konkyo.scorers.watched import Watched
 from konkyo.span import Span
 from konkyo.text.bunsetsu import FastSplitter, Splitter
 from konkyo.text.facts import Vocabulary
@@ -65,9 +67,23 @@ class Explainer:
         self.scorer, thesaurus = self._load_scorer()
         self._vocabulary = Vocabulary(thesaurus, self._glossary)
 
-    def explain(self, a: str, b: str, method: Method = "pairs") -> Explanation:
-        """The verdict on two texts, with its evidence."""
-        return self.explain_pairs([self.pair(a, b)], method)[0]
+    def explain(
+        self,
+        a: str,
+        b: str,
+        method: Method = "pairs",
+        *,
+        progress: Callable[[int, int], None] | None = None,
+        cancel: threading.Event | None = None,
+    ) -> Explanation:
+        """The verdict on two texts, with its evidence. `progress` and `cancel` are as in `compare`."""
+        pair = self.pair(a, b)
+        if progress is None and cancel is None:
+            return self._explain(self.scorer, [pair], method)[0]
+        watched = Watched(self.scorer, Progress(progress, cancel))
+        (explanation,) = self._explain(watched, [pair], method)
+        watched.finish()
+        return explanation
 
     def explain_many(self, pairs: Iterable[tuple[str, str]], method: Method = "pairs") -> Iterator[Explanation]:
         """`explain` for each pair, in order, reading and working in batches."""
@@ -129,13 +145,16 @@ class Explainer:
         return [probability(float(scores[0])) for scores in self.scorer.score([(pair, [Mask()]) for pair in pairs])]
 
     def explain_pairs(self, pairs: Sequence[Pair], method: Method = "pairs") -> list[Explanation]:
+        return self._explain(self.scorer, pairs, method)
+
+    def _explain(self, scorer: Scorer, pairs: Sequence[Pair], method: Method) -> list[Explanation]:
         _check_method(method)
-        findings = METHODS[method](self.scorer, pairs) if pairs else []
+        findings = METHODS[method](scorer, pairs) if pairs else []
         cut = log_odds(self.threshold)
         if method == "paper":
             sets = [single_flip(found, cut) for found in findings]
         else:
-            sets = flipping_sets(self.scorer, pairs, findings, cut)
+            sets = flipping_sets(scorer, pairs, findings, cut)
         return [self._explanation(*parts, method) for parts in zip(pairs, findings, sets, strict=True)]
 
     def _load_scorer(self) -> tuple[Scorer, dict[str, list[list[int]]]]:

@@ -14,7 +14,6 @@ from konkyo.text.sentence import Sentence
 
 SAMPLES = 5000
 TOP_WORDS = 10
-_SAMPLES_AT_ONCE = 500
 
 
 def by_lime(scorer: Scorer, pairs: Sequence[Pair]) -> list[Findings]:
@@ -28,12 +27,9 @@ def lime_weights(count: int, predict: Callable[[list[tuple[int, ...]]], Floats])
 
     # LIME perturbs strings, so it is given the words' numbers: it cannot split Japanese, and it merges repeats.
     def probabilities(texts: list[str]) -> np.ndarray:
-        known: dict[str, float] = {}
         distinct = list(dict.fromkeys(texts))
-        for start in range(0, len(distinct), _SAMPLES_AT_ONCE):
-            batch = distinct[start : start + _SAMPLES_AT_ONCE]
-            masked = [tuple(sorted(set(range(count)) - set(map(int, text.split())))) for text in batch]
-            known.update(zip(batch, predict(masked).tolist(), strict=True))
+        masked = [tuple(sorted(set(range(count)) - set(map(int, text.split())))) for text in distinct]
+        known = dict(zip(distinct, predict(masked).tolist(), strict=True))
         return np.array([(1 - known[text], known[text]) for text in texts])
 
     explainer = lime_text.LimeTextExplainer(split_expression=" ", random_state=0)
