@@ -134,6 +134,14 @@ def test_an_unknown_architecture_is_refused_before_training(export, tiny_encoder
     )
 
 
+def test_a_tokenizer_without_a_fast_form_is_refused_before_training(export, tiny_encoder, capsys):
+    folder = tiny_encoder(pieces="wordpiece")
+    (folder / "tokenizer.json").unlink()
+    (folder / "tokenizer_config.json").write_text('{"tokenizer_class": "BertJapaneseTokenizer"}', encoding="utf-8")
+    assert export("--base", folder) == 1
+    assert "uses BertJapaneseTokenizer, and a bundle needs a model with a tokenizer.json" in capsys.readouterr().err
+
+
 def test_folders_in_use_are_refused(export, tmp_path, capsys):
     (tmp_path / "mine").mkdir()
     (tmp_path / "mine/notes.txt").touch()
