@@ -41,11 +41,12 @@ def page_routes(explainer: Explainer, jobs: Jobs, catalog: Sequence[Item], idle_
 
 
 def _draw(explainer: Explainer, asked: Show, cancel: threading.Event) -> str:
-    """The comparison; but two lone sentences get a verdict and its evidence, even if their subjects differ."""
+    """The comparison; but two lone sentences that it leaves unmatched get the evidence of how they differ."""
     comparison = explainer.compare(asked.a, asked.b, cancel=cancel)
     if [row.relation for row in comparison.rows] == ["only_a", "only_b"]:
         texts = asked.a.strip(), asked.b.strip()
         with contextlib.suppress(InputError):  # too long to be explained as one pair
-            return str(html.content(explainer.explain(*texts), asked.language, texts))
+            if (explanation := explainer.explain(*texts, cancel=cancel)).label == "dissimilar":
+                return str(html.content(explanation, asked.language, texts))
     # The model read the documents without their bullets and marks, and a tap must ask about those same texts.
     return str(html.content(comparison, asked.language, (read_layout(asked.a)[0], read_layout(asked.b)[0])))

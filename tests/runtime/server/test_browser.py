@@ -48,6 +48,8 @@ def test_two_sentences_without_a_common_subject_get_a_verdict(visit, serve, toy)
     expect(page.locator(".k-name")).to_have_text("違う意味")
     page.get_by_role("row", name="赤い").tap()
     expect(page.locator(".k-name")).to_have_text("同じ意味")
+    compare(page, "猫が走る。", "犬が走る。")  # the model's "similar" does not overrule the comparison
+    expect(page.locator(".k-lone")).to_have_count(2)
 
 
 def test_catalog_items_with_markup_stay_text_and_fit_a_phone(visit, serve, shipped):
