@@ -6,6 +6,7 @@ from collections.abc import Hashable, Iterable, Mapping, Sequence
 import lap
 import numpy as np
 
+from konkyo.documents.affinity import affinity
 from konkyo.documents.progress import Progress
 from konkyo.documents.subjects import Subject, Subjects
 
@@ -54,7 +55,7 @@ def _match(
     edges |= {(i, j) for j, i in _candidates(b, a, {y: x for x, y in sections.items()}, progress, share)}
     gains = {}
     for i, j in progress.each(sorted(edges), share):
-        if (gain := subjects.affinity(a[i], b[j]) - T["match"]) > 0:
+        if (gain := affinity(subjects.explainer, a[i], b[j]) - T["match"]) > 0:
             together = sections.get(_section(a[i])) == _section(b[j])
             gains[i, j] = gain + _SAME_SECTION * together + _DRIFT * (1 - abs(i / len(a) - j / len(b)))
     return assign(gains)

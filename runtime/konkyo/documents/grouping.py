@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from konkyo.documents.affinity import affinity
 from konkyo.documents.assignment import Edge
 from konkyo.documents.passages import Document, Passage
 from konkyo.documents.progress import Progress
@@ -34,7 +35,9 @@ def grow(
             tried.add(neighbour)
             if joined := documents[side].joined(*sorted((passage, match[side].passage), key=lambda p: p.start)):
                 (grown,) = subjects.read([joined])
-                gain = subjects.affinity(grown, match[1 - side]) - subjects.affinity(match[side], match[1 - side])
+                gain = affinity(subjects.explainer, grown, match[1 - side]) - affinity(
+                    subjects.explainer, match[side], match[1 - side]
+                )
                 gain -= G["clause"] if sides[side][beside].passage.statement is passage.statement else G["sentence"]
                 if gain > most:
                     best, most = (match, grown), gain
