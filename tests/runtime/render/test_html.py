@@ -2,6 +2,7 @@ import html
 import re
 import subprocess
 import sys
+from dataclasses import replace
 
 import pytest
 
@@ -51,6 +52,15 @@ def test_an_explanation_lists_evidence_from_most_against():
     assert "Masking these flips the verdict: <i>赤い / 青い" in text
     bars = re.findall(r'class="k-level" x="(.*?)" y="15%" width="(.*?)"', EXPLANATION.to_html())
     assert bars == [("0.0%", "50.0%"), ("50.0%", "25.0%")]
+
+
+@pytest.mark.parametrize(
+    ("relation", "effect", "tone"),
+    [("common", 0.1, "for"), ("common", -0.3, "slight"), ("common", -0.6, "against"), ("differs", 0.3, "against")],
+)
+def test_a_phrases_colour(relation, effect, tone):
+    page = replace(EXPLANATION, evidence=(replace(EVIDENCE[0], relation=relation, effect=effect),), flipping_set=())
+    assert re.findall(r'k-0 k-phrase k-(\w+)"', page.to_html()) == [tone, tone]
 
 
 def test_a_comparison_counts_and_shows_every_row():
