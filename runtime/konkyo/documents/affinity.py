@@ -8,7 +8,7 @@ from konkyo.engine import Floats
 from konkyo.explainer import Explainer
 from konkyo.text.facts import Fact
 
-_UNRELATED, _SYNONYMOUS = 0.2, 0.8  # cosines of words
+_UNRELATED, _SYNONYMOUS = 0.27, 0.85  # cosines of words
 _BY_VECTOR = 0.85  # the most kinship that a cosine alone can give
 _SHARED_KANJI = 0.3
 # How strongly a fact says that two words are about the same thing.
@@ -22,10 +22,8 @@ _KINSHIP = {
 }
 _KINSHIP_BY_FACTS = np.max([(np.arange(1 << 12) & f > 0) * k for f, k in _KINSHIP.items()], 0)
 _RIVAL = 0.1
-_WHOLE_VECTOR = 0.25
-_BETTER_COVERED = 0.5
-_NAME = 0.7
-_LONE_HEADING = 0.6
+_NAME = 0.7  # the share of the names, where two attributes are compared
+_LONE_HEADING = 0.6  # a heading should not take the partner of a sentence below it
 
 
 def affinity(explainer: Explainer, a: Subject, b: Subject) -> float:
@@ -37,8 +35,6 @@ def affinity(explainer: Explainer, a: Subject, b: Subject) -> float:
     rivals &= facts & (Fact.SYNONYM | Fact.CONTAINS) == 0
     kinship[rivals] = _RIVAL
     whole = _overlap(kinship, a.weights, b.weights)
-    if a.vector.any() and b.vector.any():
-        whole += _WHOLE_VECTOR * (float(a.vector @ b.vector) - whole)
     kinds = [a.passage.statement.kind, b.passage.statement.kind]
     if kinds.count("attribute") == 2 and a.named.any() and b.named.any():
         names = _overlap(kinship[a.named][:, b.named], a.weights[a.named], b.weights[b.named])
@@ -61,6 +57,5 @@ def _values(subject: Subject) -> list[bool]:
 
 
 def _overlap(kinship: NDArray[np.float64], a: Floats, b: Floats) -> float:
-    """How much of each side's weight the other side covers."""
-    low, high = sorted((float(a @ kinship.max(1) / a.sum()), float(b @ kinship.max(0) / b.sum())))
-    return _BETTER_COVERED * high + (1 - _BETTER_COVERED) * low
+    """How much of each side's weight the other side covers, on average."""
+    return float(a @ kinship.max(1) / a.sum() + b @ kinship.max(0) / b.sum()) / 2

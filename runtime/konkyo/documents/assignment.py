@@ -13,8 +13,8 @@ from konkyo.documents.subjects import Subject, Subjects
 Edge = tuple[int, int]
 Sections = Mapping[int, int]  # for headings that match, from the start of one to the start of the other
 
-T = dict(match=0.35)
-CANDIDATES = 5  # for each passage
+_LEAST_AFFINITY = 0.33
+_CANDIDATES = 5  # for each passage
 _SAME_SECTION = 0.15
 _DRIFT = 0.02  # repeated passages tie; the slight pull to the diagonal pairs them in order
 _ROWS_AT_ONCE = 64
@@ -55,7 +55,7 @@ def _match(
     edges |= {(i, j) for j, i in _candidates(b, a, {y: x for x, y in sections.items()}, progress, share)}
     gains = {}
     for i, j in progress.each(sorted(edges), share):
-        if (gain := affinity(subjects.explainer, a[i], b[j]) - T["match"]) > 0:
+        if (gain := affinity(subjects.explainer, a[i], b[j]) - _LEAST_AFFINITY) > 0:
             together = sections.get(_section(a[i])) == _section(b[j])
             gains[i, j] = gain + _SAME_SECTION * together + _DRIFT * (1 - abs(i / len(a) - j / len(b)))
     return assign(gains)
@@ -80,7 +80,7 @@ def _candidates(
                     nearness[index[key][0]] += weight * index[key][1]
             if _section(a[i]) in sections:
                 nearness += 2 * _SAME_SECTION * (under == sections[_section(a[i])])
-            nearest = np.argpartition(-nearness, min(CANDIDATES, len(b) - 1))[:CANDIDATES]
+            nearest = np.argpartition(-nearness, min(_CANDIDATES, len(b) - 1))[:_CANDIDATES]
             yield from ((i, j) for j in nearest.tolist())
 
 

@@ -85,8 +85,8 @@ def _as_written(explanation: Explanation, a: str, b: str) -> Explanation:
 def _in_order(rows: list[_Placed]) -> tuple[Row, ...]:
     """In the order of A, then of B, but with each footnote moved up to the line that cites it."""
     rows.sort(key=lambda row: (0, row[1].start) if row[1] else (1, row[2].start if row[2] else 0))
-    cited = [[p and p.statement.cited_at for p in sides] for _, *sides in rows]
-    last_of_line = {
+    cited = [[p.statement.cited_at if p else None for p in sides] for _, *sides in rows]
+    last_of_line: dict[tuple[int, int | None], int] = {
         (side, p.statement.line): at
         for at, (_, *sides) in enumerate(rows)
         for side, p in enumerate(sides)

@@ -10,7 +10,8 @@ _BRACKETS = dict(zip("」』）)】］]〕〉》”", "「『（(【［[〔〈�
 _BRACKET = re.compile(f"[{re.escape(''.join([*_BRACKETS, *_BRACKETS.values()]))}]")
 _CLOSERS = re.escape("".join(_BRACKETS))
 _STOP = re.compile(
-    rf"(?:[。｡！？]|[!?](?![!-~]*[A-Za-z0-9=])|(?<![0-9０-９A-Za-zＡ-Ｚａ-ｚ])．|(?<=[ぁ-ん])\.|(?<=[a-z]{{3}})\.(?= [A-Z]))"
+    r"(?:[。｡！？]|[!?](?![!-~]*[A-Za-z0-9=])|(?<![0-9０-９A-Za-zＡ-Ｚａ-ｚ])．"
+    r"|(?<=[ぁ-ん])\.|(?<=[a-z]{3})\.(?= [A-Z]))"
     rf"[。｡！？!?．.]*+(?P<closed>[{_CLOSERS}]*+)"
 )
 _QUOTING = re.compile(r"\s*(?:[、,]|と(?!ても|ころ|き|り|も)|って|など|の(?!ど)|を|が|は(?![いじず])|です)")
@@ -95,7 +96,7 @@ def _ends_clause(clause: str, following: str) -> bool:
 
 
 def _bracketed(text: str) -> bytearray:
-    """A flag for each character from an opening bracket up to its closing one. A bracket left open counts for nothing."""
+    """A flag for each character from an opening bracket up to its closing one, if it has one."""
     opened: dict[str, list[int]] = {opening: [] for opening in _BRACKETS.values()}
     inside = bytearray(len(text))
     for found in _BRACKET.finditer(text):

@@ -5,7 +5,8 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from konkyo.text.phrases import Phrase, Trait, Word
+from konkyo.text.phrases import Phrase, Word
+from konkyo.text.traits import Trait
 
 _CROSSES = frozenset("×✕✖✗✘☐")
 _PREFIXED = re.compile("[非不未無](?P<base>..+)")

@@ -8,7 +8,7 @@ from konkyo.documents.passages import Document, Passage
 from konkyo.documents.progress import Progress
 from konkyo.documents.subjects import Subject, Subjects
 
-G = dict(clause=0.0, sentence=0.1)
+_SENTENCE_GAIN = 0.1  # a clause joins for any gain in affinity, another sentence only for this much
 Match = list[Subject]  # one of each document
 
 
@@ -38,7 +38,7 @@ def grow(
                 gain = affinity(subjects.explainer, grown, match[1 - side]) - affinity(
                     subjects.explainer, match[side], match[1 - side]
                 )
-                gain -= G["clause"] if sides[side][beside].passage.statement is passage.statement else G["sentence"]
+                gain -= 0 if sides[side][beside].passage.statement is passage.statement else _SENTENCE_GAIN
                 if gain > most:
                     best, most = (match, grown), gain
         if best:

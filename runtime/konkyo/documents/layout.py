@@ -49,13 +49,13 @@ def read_layout(document: str) -> tuple[str, list[Statement]]:
     statements: list[Statement] = []
     headings: list[Line] = []
     citing: dict[str, Line] = {}
-    for before, line in zip([None, *lines], lines, strict=False):
+    for line in lines:
         if line.kind == "heading" and line.style in (styles := [heading.style for heading in headings]):
             del headings[styles.index(line.style) :]
         section = headings[-1].start if headings else None
         if line.kind == "footnote":
             source = citing.get(line.keys[0]) if line.keys else None
-            _add_footnote(statements, line, source, before, section)
+            _add_footnote(statements, line, source, section)
             continue
         statements += _sentences(document, line, section)
         citing |= dict.fromkeys(line.keys, line)
@@ -64,14 +64,11 @@ def read_layout(document: str) -> tuple[str, list[Statement]]:
     return plain, statements
 
 
-def _add_footnote(
-    statements: list[Statement], line: Line, source: Line | None, before: Line | None, section: int | None
-) -> None:
+def _add_footnote(statements: list[Statement], line: Line, source: Line | None, section: int | None) -> None:
     """A footnote joins the statement above it, unless a line further up cites it or it stands apart."""
     last = statements[-1] if statements else None
-    if source and last and last.line == source.start:
-        statements[-1] = replace(last, end=line.end)
-    elif not source and last and before and not line.after_gap and last.kind not in ("heading", "footnote"):
+    follows = last and not line.after_gap and last.kind not in ("heading", "footnote")
+    if last and (last.line == source.start if source else follows):
         statements[-1] = replace(last, end=line.end)
     else:
         cited_at = source.start if source else None

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from konkyo.text.phrases import Phrase, Trait, Word
+from konkyo.text.phrases import Phrase, Word
+from konkyo.text.traits import Trait
 from konkyo.text.values import compare_values
 
 _FIGURES = re.compile(r"\d+(?:[.,]\d+)*")

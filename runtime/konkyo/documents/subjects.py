@@ -1,6 +1,7 @@
 """What a passage is about: its words, each with a weight and a vector."""
 
 import math
+import re
 from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
@@ -11,15 +12,16 @@ from numpy.typing import NDArray
 from konkyo.documents.passages import Passage
 from konkyo.engine import Floats
 from konkyo.explainer import Explainer
-from konkyo.text.phrases import Phrase, Trait, Word
+from konkyo.text.phrases import Phrase, Word
 from konkyo.text.sentence import Sentence
+from konkyo.text.traits import Trait
 
 # What these have in common is what all of a model's vectors have in common, which says nothing of a subject.
 _UNRELATED_WORDS = "山 政府 料理 機械 歌 赤 病院 契約 昨日 数学 猫 電池 静か 説明 駅 布 天気 確認 窓 高さ 会議 カード"
 _BLIND = 0.6  # a model that puts one in ten pairs of them above this cosine cannot tell words apart
-_EMPTY_WORDS = frozenset("可能 可 不可 利用 使用 使う 場合 時 方 願う 約 対応 非対応 行う 機能 有り 無し 有 無".split())
+_EMPTY_WORDS = re.compile("不?可|可能|利用|使用|使う|場合|時|方|願う|約|非?対応|行う|機能|有り?|無し?")
 _SLIGHT_TRAITS = Trait.LIGHT | Trait.SYMBOL | Trait.AFFIX | Trait.OTHER | Trait.PRONOUN | Trait.YES | Trait.NO
-_TOPIC, _VALUE, _VERB, _SLIGHT, _NOTE = 1.5, 0.8, 0.8, 0.25, 0.3  # weights, against 1 for a noun
+_TOPIC, _SLIGHT, _NOTE = 1.3, 0.25, 0.3  # weights, against 1 for other words
 _UNSEEN_PASSAGES = 20  # in a short document, a word that is used twice is not yet a commonplace
 
 
@@ -73,11 +75,9 @@ class Subjects:
 
     def _weight(self, word: Word, named: bool, in_note: bool) -> float:
         weight = math.log(1 + self._passages / max(1, self._users[_key(word)])) * (_NOTE if in_note else 1)
-        if word.traits & _SLIGHT_TRAITS or word.lemma in _EMPTY_WORDS:
+        if word.traits & _SLIGHT_TRAITS or _EMPTY_WORDS.fullmatch(word.lemma):
             return weight * _SLIGHT
-        if word.value:
-            return weight * _VALUE
-        return weight * (_TOPIC if named else 1) * (_VERB if word.traits & (Trait.VERB | Trait.ADVERB) else 1)
+        return weight * (_TOPIC if named and not word.value else 1)
 
 
 def _topic_length(sentence: Sentence, attribute: bool) -> int:
