@@ -13,7 +13,7 @@ from konkyo.documents.subjects import Subject, Subjects
 Edge = tuple[int, int]
 Sections = Mapping[int, int]  # for headings that match, from the start of one to the start of the other
 
-_LEAST_AFFINITY = 0.33
+_LEAST_AFFINITY = 0.28
 _CANDIDATES = 5  # for each passage
 _SAME_SECTION = 0.15
 _DRIFT = 0.02  # repeated passages tie; the slight pull to the diagonal pairs them in order

@@ -65,7 +65,7 @@ class Subjects:
     def _subject(self, passage: Passage, sentence: Sentence) -> Subject:
         words = [word for phrase in sentence.phrases for word in phrase.words]
         in_note = [passage.start + p.start >= passage.statement.note for p in sentence.phrases for _ in p.words]
-        named = np.arange(len(words)) < _topic_length(sentence, passage.statement.kind == "attribute")
+        named = np.arange(len(words)) < topic_length(sentence, passage.statement.kind == "attribute")
         weights = np.array([self._weight(*item) for item in zip(words, named, in_note, strict=True)], np.float32)
         vectors = tuple(self._vectors[_key(word)] for word in words)
         keys: dict[Hashable, float] = {}
@@ -75,12 +75,17 @@ class Subjects:
 
     def _weight(self, word: Word, named: bool, in_note: bool) -> float:
         weight = math.log(1 + self._passages / max(1, self._users[_key(word)])) * (_NOTE if in_note else 1)
-        if word.traits & _SLIGHT_TRAITS or _EMPTY_WORDS.fullmatch(word.lemma):
+        if is_slight(word):
             return weight * _SLIGHT
         return weight * (_TOPIC if named and not word.value else 1)
 
 
-def _topic_length(sentence: Sentence, attribute: bool) -> int:
+def is_slight(word: Word) -> bool:
+    """Whether a word could stand in a passage on any subject."""
+    return bool(word.traits & _SLIGHT_TRAITS or _EMPTY_WORDS.fullmatch(word.lemma))
+
+
+def topic_length(sentence: Sentence, attribute: bool) -> int:
     """How many words come before an attribute's colon, or else before は. None do if there is neither."""
     count = 0
     for phrase in sentence.phrases:

@@ -20,7 +20,7 @@ def test_text(capsys):
     lines = [" ".join(line.split()) for line in capsys.readouterr().out.splitlines()]
     assert lines[2:] == [
         "= common 色：赤 色 赤",
-        "≠ differs 重さ：5g 重さ 8g 重さ：5g / 重さ 8g",
+        "≠ differs 重さ：5g 重さ 8g 5g / 8g",
         "< only_a 在庫があります。 -",
         r"> only_b - [bold]\x1b[2J",
         "",

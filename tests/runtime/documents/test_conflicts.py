@@ -65,6 +65,12 @@ def test_another_spelling_is_left_to_the_model(agreeable, a, b):
     assert relate(agreeable, a, b) == ("common", "common")
 
 
+def test_attributes_whose_values_share_no_word_differ(agreeable):
+    assert relate(agreeable, "素材:アルミ", "素材:スチール") == ("differs", "differs")
+    assert relate(agreeable, "素材:アルミ", "材質:アルミ合金") == ("common", "common")
+    assert relate(agreeable, "防水:対応", "防水:あり") == ("common", "common")
+
+
 def test_a_dissimilar_verdict_differs_unless_the_words_are_the_same(agreeable):
     agreeable.scorer.log_odds = -3.0
     assert relate(agreeable, "色は赤です。", "色は青です。") == ("differs", "differs")
