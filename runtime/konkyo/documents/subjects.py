@@ -3,7 +3,7 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Container, Hashable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,7 +12,8 @@ from numpy.typing import NDArray
 from konkyo.documents.passages import Passage
 from konkyo.engine import Floats
 from konkyo.explainer import Explainer
-from konkyo.text.phrases import Phrase, Word
+from konkyo.text.morphemes import Morpheme
+from konkyo.text.phrases import Group, Word, build_phrase
 from konkyo.text.sentence import Sentence
 from konkyo.text.traits import Trait
 
@@ -57,7 +58,7 @@ class Subjects:
     def read(self, passages: Sequence[Passage]) -> list[Subject]:
         """The subjects of those passages that have words."""
         readable = [(passage, passage.sentence) for passage in passages if passage.sentence]
-        if new := {key: alone for _, s in readable for key, alone in _words_alone(s) if key not in self._vectors}:
+        if new := {key: alone for _, s in readable for key, alone in _words_alone(s, self._vectors)}:
             vectors = np.concatenate(self.explainer.scorer.embed(list(new.values())))
             self._vectors.update(zip(new, _unit(vectors - self._centre) * self._sighted, strict=True))
         return [self._subject(*item) for item in readable]
@@ -98,12 +99,16 @@ def topic_length(sentence: Sentence, attribute: bool) -> int:
     return 0
 
 
-def _words_alone(sentence: Sentence) -> Iterator[tuple[Hashable, Sentence]]:
-    """Each word as a sentence of one phrase, which is the form that a scorer embeds."""
+def _words_alone(sentence: Sentence, known: Container[Hashable]) -> Iterator[tuple[Hashable, Sentence]]:
+    """Each new word as a sentence of one phrase, which is the form that a scorer embeds."""
     for phrase in sentence.phrases:
         for word in phrase.words:
+            if _key(word) in known:
+                continue
             text = word.lemma if word.traits & (Trait.VERB | Trait.ADJECTIVE) else phrase.segments[word.segment]
-            yield _key(word), Sentence(text, (Phrase(0, len(text), (), (text,), (word._replace(segment=0),)),))
+            alone = build_phrase([Group((Morpheme(0, len(text), text, word.lemma, "", ("名詞", "普通名詞")),))])
+            assert alone  # a word is never blank
+            yield _key(word), Sentence(text, (alone,))
 
 
 def _key(word: Word) -> Hashable:
