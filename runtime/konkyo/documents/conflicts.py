@@ -16,10 +16,9 @@ _AGREES = Fact.SAME_WORD | Fact.SAME_VALUE | Fact.SYNONYM | Fact.LISTED_SAME | F
 def relation(pair: Pair, explanation: Explanation) -> Relation:
     if [p.segments for p in pair.a.phrases] == [p.segments for p in pair.b.phrases]:
         return "common"
-    differing = [item for item in explanation.evidence if item.relation == "differs"]
     differs = (
         explanation.label == "dissimilar"
-        or any(explanation.uncertain or item.reason in ("number", "negation") for item in differing)
+        or any(item.reason in ("number", "negation") for item in explanation.evidence)
         or numbers_conflict(pair.a.phrases, pair.b.phrases)
         or denials_conflict([(_within(pair.a, item.a), _within(pair.b, item.b)) for item in explanation.evidence])
         or _other_value(pair)
