@@ -53,8 +53,8 @@ def encoder_rate(explainer: Explainer, pairs: list[Pair], size: int) -> float:
     encoder, tokens, elapsed = explainer.scorer.encoder, 0, 0.0
     for start in range(0, len(pairs), size):
         sentences = [explainer.sentence(text) for pair in pairs[start : start + size] for text in pair]
-        phrases = list({phrase.segments for sentence in sentences for phrase in sentence.phrases})
-        tokens += sum(len(segment_ids(encoder.tokenizer, segment)) for phrase in phrases for segment in phrase)
+        phrases = list({phrase.key: phrase for sentence in sentences for phrase in sentence.phrases}.values())
+        tokens += sum(len(segment_ids(encoder.tokenizer, segment)) for phrase in phrases for segment in phrase.segments)
         explainer.forget()
         elapsed += seconds(partial(encoder.encode, phrases))
     return tokens * explainer.bundle.provenance["recipe"]["layers"] * LAYER_FLOP / elapsed

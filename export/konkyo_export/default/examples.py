@@ -2,7 +2,7 @@
 
 import math
 import random
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -23,10 +23,10 @@ def gather_examples(corpora: Corpora, pairs: Path, vectors: WordVectors) -> dict
     families = read_families(pairs, "training")
     prose = corpora.faq_sentences() + corpora.wikipedia_sentences()
     written = [example for family in families for example in expand(family, rng, 4, several=0.12)]
-    specs = [example for _ in range(len(families)) for example in expand(spec_family(rng), rng, 1)]
+    specs = [example for _ in range(len(families) * 2 // 3) for example in expand(spec_family(rng), rng, 1)]
     close = [example for family in families for example in expand(close_family(family, rng), rng, 1)]
     terms = term_families(read_contrast_sets(pairs), rng)
-    swaps = _noun_swaps(prose + [example.a for example in written[::8]], corpora, vectors, rng)
+    swaps = _noun_swaps(prose + [example.a for example in written[::16]], corpora, vectors, rng)
     captions, tuning_captions = _jsts(corpora)
     fragments = [e.a[: rng.randint(1, 6)] for e in rng.sample(written + specs, len(families) // 4)]
     texts = [e.a for e in captions[::4] + specs[::8]] + prose[::3] + [text for text in fragments if text.strip()]
@@ -39,15 +39,20 @@ def gather_examples(corpora: Corpora, pairs: Path, vectors: WordVectors) -> dict
         "specs": specs,
         "terms": [example for family in terms for example in expand(family, rng, 1)],
         "swaps": [example for family in swaps for example in expand(family, rng, 1)],
-        "long": [
-            _lengthen(rng.choice(written if n % 4 else specs), written, prose, rng) for n in range(2 * len(families))
-        ],
+        "long": [_lengthen(rng.choice(written if n % 4 else specs), written, prose, rng) for n in range(len(families))],
         "declared": list(_declared(close + written[::7], rng)),
         "same": [Example(text, text, 1.0, ((), ())) for text in texts],
         "unrelated": list(_unrelated(written, rng, len(families))),
         "jsts tuning": tuning_captions,
         "written tuning": [e for family in read_families(pairs, "tuning") for e in expand(family, rng, 2)],
     }
+
+
+def frequent_lemmas(examples: dict[str, list[Example]]) -> list[str]:
+    """The words that training sees often enough to improve their vectors."""
+    texts = [text for e in examples["written"][::4] + examples["jsts"][::2] for text in (e.a, e.b)]
+    counts = Counter(m.lemma for text in texts for m in read_morphemes(text) if m.pos[1] != "数詞")
+    return [lemma for lemma, count in counts.items() if count > 1]
 
 
 def rating_to_target(rating: float) -> float:

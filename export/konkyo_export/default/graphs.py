@@ -6,12 +6,12 @@ Computing in 8 bits would be little faster, and would make a score depend on the
 import warnings
 from pathlib import Path
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
-from konkyo.scorers.phrase_model import CLASSIFIER, ENCODER
-from konkyo_export.default.network import Comparer, Shape
-from konkyo_export.default.training import PhraseNetwork
+from konkyo.scorers.phrase_model import CLASSIFIER, ENCODER, VECTORS
+from konkyo_export.default.network import Comparer, Encoder, Shape
 
 _SMALLEST_ROUNDED = 100_000  # weights in a layer; smaller layers take little room as they are
 
@@ -55,28 +55,29 @@ class _Score(nn.Module):
 def round_weights(module: nn.Module) -> None:
     """Replace the large layers in place, so that PyTorch has exactly the model that will be written."""
     for name, layer in module.named_children():
-        if isinstance(layer, nn.Linear | nn.Embedding) and layer.weight.numel() >= _SMALLEST_ROUNDED:
-            setattr(
-                module, name, _RoundedLinear(layer) if isinstance(layer, nn.Linear) else _RoundedEmbedding(layer.weight)
-            )
+        if isinstance(layer, nn.Linear) and layer.weight.numel() >= _SMALLEST_ROUNDED:
+            setattr(module, name, _RoundedLinear(layer))
+        elif isinstance(layer, nn.Embedding) and name in ("tokens", "vectors"):
+            setattr(module, name, _RoundedEmbedding(layer.weight))
         else:
             round_weights(layer)
 
 
-def write_graphs(network: PhraseNetwork, shape: Shape, folder: Path) -> None:
+def write_graphs(encoder: Encoder, comparer: Comparer, shape: Shape, folder: Path) -> None:
+    """Both models must have been rounded. The word vectors go beside the graphs, since the pairing reads them too."""
+    steps, scales = (comparer.get_buffer(f"vectors.{name}").numpy() for name in ("steps", "scales"))
+    np.savez(folder / VECTORS, steps=steps, scales=scales)
     rows, words = ("row", "token"), ("pair", 2, "word")
     encoder_inputs = dict.fromkeys(("tokens", "positions", "phrases"), (rows, torch.int64))
     classifier_inputs = {
-        "words": ((*words, shape.hidden), torch.float32),
-        "phrases": ((*words, shape.hidden), torch.float32),
-        "vectors": (words, torch.int64),
+        "states": ((*words, sum(comparer.parts)), torch.float32),
         "places": (words, torch.int64),
-        "traits": ((*words, shape.traits), torch.uint8),
-        "facts": (("pair", "word", "word", shape.facts), torch.uint8),
+        "traits": ((*words, len(shape.traits)), torch.uint8),
+        "facts": (("pair", "word", "word", len(shape.facts)), torch.uint8),
         "keep": (("pair", "variant", 2, "word"), torch.float32),
     }
-    _write(network.encoder, encoder_inputs, "states", folder / ENCODER)
-    _write(_Score(network.comparer), classifier_inputs, "scores", folder / CLASSIFIER)
+    _write(encoder, encoder_inputs, "states", folder / ENCODER)
+    _write(_Score(comparer), classifier_inputs, "scores", folder / CLASSIFIER)
 
 
 def _write(

@@ -2,15 +2,19 @@
 
 import json
 import random
+from collections.abc import Sequence
 from pathlib import Path
 
+import ginza
+import spacy
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.linear_model import LogisticRegression
 from tqdm import tqdm
 
-from konkyo.text.bunsetsu import FastSplitter, Splitter, gap_features
+from konkyo.text.bunsetsu import FastSplitter, gap_features
 from konkyo.text.ginza import GinzaSplitter
 from konkyo.text.morphemes import read_morphemes
+from konkyo.text.sentence import analyse
 from konkyo_export.default.corpora import Corpora
 
 CAPTIONS = 9000
@@ -48,12 +52,15 @@ def teach_splitter(lessons: dict[str, list[bool]]) -> FastSplitter:
     return FastSplitter({name: round(WEIGHT_SCALE * weight) for name, weight in weights if abs(weight) >= 0.1})
 
 
-def boundary_f1(splitter: Splitter, corpora: Corpora) -> float:
-    """F1 of the bunsetsu boundaries inside GSD's sentences."""
-    right = total = 0
-    for text, gold in corpora.gold_bunsetsu():
-        morphemes = read_morphemes(text)
-        found = {m.start for m, start in zip(morphemes, splitter.starts(morphemes), strict=True) if start} - {0}
-        right += len(found & gold)
-        total += len(found) + len(gold)
-    return 2 * right / total
+def boundary_figures(splitter: FastSplitter, corpora: Corpora) -> dict[str, float]:
+    """F1 of the boundaries inside GSD's sentences: of the runtime's phrases, and of GiNZA used by itself."""
+    texts, gold = zip(*corpora.gold_bunsetsu(), strict=True)
+    own = [{phrase.start for phrase in analyse(text, splitter).phrases} for text in texts]
+    docs = spacy.load("ja_ginza").pipe(texts, batch_size=64)
+    teacher = [{span.start_char for span in ginza.bunsetu_spans(doc)} for doc in docs]
+    return {"boundary F1": _f1(own, gold), "GiNZA's boundary F1": _f1(teacher, gold)}
+
+
+def _f1(found: Sequence[set[int]], gold: Sequence[set[int]]) -> float:
+    pairs = [(starts - {0}, right) for starts, right in zip(found, gold, strict=True)]
+    return 2 * sum(len(x & y) for x, y in pairs) / sum(len(x) + len(y) for x, y in pairs)

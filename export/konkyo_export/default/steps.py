@@ -8,52 +8,69 @@ from typing import Any, TypeVar
 
 import torch
 from torch import Tensor, nn
+from torch.optim.lr_scheduler import LambdaLR
 from tqdm import tqdm
 
 T = TypeVar("T")
 
 _SECONDS_BETWEEN_CHECKPOINTS = 120
+_DECAY = 0.05
 
 
 def optimise(
-    model: nn.Module,
-    rates: Mapping[nn.Module, float],
-    batches: Iterable[T],
-    steps: int,
-    loss: Callable[[T], Tensor],
-    checkpoint: Path,
+    rates: Mapping[nn.Module, float], batches: Iterable[T], steps: int, loss: Callable[[T], Tensor], checkpoint: Path
 ) -> None:
-    """AdamW with a linear warm-up and decay. `batches` must be the same on every call, for a resumed run to match."""
-    device = next(model.parameters()).device.type
-    groups = [{"params": [p for p in part.parameters() if p.requires_grad], "lr": rate} for part, rate in rates.items()]
-    optimiser = torch.optim.AdamW(groups, weight_decay=0.05, betas=(0.9, 0.98), fused=True)
-    schedule = torch.optim.lr_scheduler.LambdaLR(
-        optimiser, lambda n: min((n + 1) / (0.06 * steps), 1) * (1 - n / steps)
-    )
-    parts: dict[str, Any] = {"model": model, "optimiser": optimiser, "schedule": schedule}
+    """Muon for the matrices and AdamW for the rest. `batches` must be the same on every call, for resuming."""
+    model = nn.ModuleList(rates)
+    layers = (layer for layer in model.modules() if isinstance(layer, nn.Linear))
+    matrices = dict.fromkeys(layer.weight for layer in layers if min(layer.weight.shape) >= 32)
+    groups = [
+        {"params": [p for p in part.parameters() if p not in matrices], "lr": rate} for part, rate in rates.items()
+    ]
+    optimisers: list[torch.optim.Optimizer] = [
+        torch.optim.AdamW(groups, weight_decay=_DECAY, betas=(0.9, 0.98), fused=True)
+    ]
+    optimisers.append(_Muon(list(matrices), {"lr": min(rates.values())}))
+    schedules = [LambdaLR(o, lambda n: min((n + 1) / (0.04 * steps), 1) * (1 - n / steps)) for o in optimisers]
+    parts: list[Any] = [model, *optimisers, *schedules]
     if checkpoint.exists():
-        saved = torch.load(checkpoint, map_location="cpu")
-        for name, part in parts.items():
-            part.load_state_dict(saved[name])
+        for part, state in zip(parts, torch.load(checkpoint), strict=True):
+            part.load_state_dict(state)
 
     model.train()
-    saved_at, done = time.monotonic(), schedule.last_epoch
+    saved_at, done = time.monotonic(), schedules[0].last_epoch
     remaining = enumerate(itertools.islice(batches, done, steps), done)
     for step, batch in tqdm(remaining, checkpoint.stem, steps, initial=done, mininterval=5):
         torch.manual_seed(step)
-        with torch.autocast(device, torch.bfloat16, enabled=device == "cuda"):
-            value = loss(batch)
-        value.backward()
+        loss(batch).backward()
         nn.utils.clip_grad_norm_(model.parameters(), 1.0)
-        optimiser.step()
-        optimiser.zero_grad()
-        schedule.step()
+        for part in parts[1:]:
+            part.step()
+        model.zero_grad()
         if time.monotonic() - saved_at > _SECONDS_BETWEEN_CHECKPOINTS:
-            save({name: part.state_dict() for name, part in parts.items()}, checkpoint)
+            _save([part.state_dict() for part in parts], checkpoint)
             saved_at = time.monotonic()
     model.eval()
 
 
-def save(state: object, path: Path) -> None:
+def _save(state: object, path: Path) -> None:
     torch.save(state, draft := path.with_suffix(".part"))
     draft.replace(path)
+
+
+class _Muon(torch.optim.Optimizer):
+    """Momentum made orthogonal by Newton-Schulz steps. PyTorch's own works in bfloat16, which most CPUs lack."""
+
+    @torch.no_grad()
+    def step(self) -> None:  # type: ignore[override]
+        (group,) = self.param_groups
+        for weight in group["params"]:
+            momentum = self.state[weight].setdefault("momentum", torch.zeros_like(weight)).lerp_(weight.grad, 0.07)
+            x = weight.grad.lerp(momentum, 0.93)
+            tall = x.shape[0] > x.shape[1]
+            x = (x.T if tall else x) / (x.norm() + 1e-7)
+            for _ in range(5):
+                gram = x @ x.T
+                x = torch.addmm(x, torch.addmm(gram, gram, gram, beta=-4.775, alpha=2.0315), x, beta=3.4445)
+            weight.mul_(1 - group["lr"] * _DECAY)
+            weight.sub_(x.T if tall else x, alpha=group["lr"] * 0.2 * max(weight.shape) ** 0.5)

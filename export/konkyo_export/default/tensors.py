@@ -1,7 +1,7 @@
 """Analyses the examples with the runtime's own code and stores the result as arrays, so training needs only PyTorch."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 from tokenizers import Tokenizer
 from tqdm import tqdm
 
-from konkyo.scorers.phrase_encoder import WordVectorIndex, segment_ids
+from konkyo.scorers.phrase_encoder import segment_ids
+from konkyo.scorers.word_vectors import WordVectorIndex
 from konkyo.text.bunsetsu import Splitter
 from konkyo.text.facts import Fact, Vocabulary
 from konkyo.text.glossary import Glossary
@@ -22,7 +23,7 @@ MOST_WORDS, MOST_TOKENS = 48, 112  # of one text; the few longer examples are le
 
 _TYPES: dict[str, Any] = {"word_traits": np.int64, "example_texts": np.int32, "text_phrases": np.int32}
 _TYPES |= {"example_target": np.float32, "example_marked": np.bool_, "word_differs": np.bool_}
-_TYPES |= dict.fromkeys(["tokens", "word_vectors", "facts", "spare_tokens"], np.uint16)
+_TYPES |= dict.fromkeys(["tokens", "word_vectors", "facts"], np.uint16)
 
 
 class Tensors:
@@ -59,16 +60,13 @@ class Tensors:
         self._texts = {key: found for key, found in self._texts.items() if not key[1]}
         return kept
 
-    def add_spare_words(self, words: Iterable[str]) -> None:
-        """Words for the encoder to learn from its teacher, though no example has them."""
-        for ids in (segment_ids(self._tokenizer, word) for word in words):
-            if len(ids) <= 12:
-                self._columns["spare_tokens"] += ids
-                self._columns["spare_lengths"].append(len(ids))
-
     def arrays(self) -> dict[str, NDArray[Any]]:
         arrays = {name: np.array(column, _TYPES.get(name, np.uint8)) for name, column in self._columns.items()}
-        names = {"sources": self._sources, "trait_names": [t.name for t in Trait], "fact_names": [f.name for f in Fact]}
+        names = {
+            "source_names": self._sources,
+            "trait_names": [t.name for t in Trait],
+            "fact_names": [f.name for f in Fact],
+        }
         return arrays | {name: np.array(values) for name, values in names.items()}
 
     def _text(self, text: str, key: str, glossary: Glossary | None) -> tuple[int, Sentence]:

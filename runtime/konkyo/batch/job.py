@@ -5,6 +5,7 @@ import hashlib
 import json
 import os
 import shutil
+import sys
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import AbstractContextManager, closing
 from dataclasses import dataclass
@@ -119,7 +120,8 @@ def _job_key(work: Work[Any]) -> str:
 @functools.cache
 def _code() -> list[str]:
     """Stands for konkyo's version, which a clone changes without a new number."""
-    return [checksum(path) for path in sorted(Path(__file__).parents[1].rglob("*.py"))]
+    sources = sorted(Path(__file__).parents[1].rglob("*.py")) or [Path(sys.executable)]  # a frozen program has none
+    return [checksum(path) for path in sources]
 
 
 def _publish(draft: Path, target: Path) -> None:

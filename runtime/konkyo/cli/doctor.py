@@ -40,6 +40,7 @@ def _findings(args: argparse.Namespace) -> Iterator[tuple[str, str]]:
         yield "problem", f"{' and '.join(wheels)} overwrite each other's files. To keep the GPU one: {GPU_FIX}"
     try:
         explainer = Explainer(args.model, args.device, args.threads)
+        explainer.explain("猫が庭を走る。", "犬が走る。")
         bundle = explainer.bundle
         gaps = [abs(explainer.score(row["a"], row["b"]) - row["probability"]) for row in bundle.references]
     except KonkyoError as error:

@@ -35,4 +35,4 @@ class Progress:
             self._report(done, TOTAL)
         self._done = done
         if self._cancel and self._cancel.is_set():
-            raise Cancelled("the comparison was cancelled")
+            raise Cancelled("the call was cancelled")

@@ -1,55 +1,67 @@
 """The phrase model's Sentence-BERT, which reads each phrase once and on its own."""
 
 import itertools
-import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
 from konkyo.engine import Floats, Graph
 from konkyo.scorers.cache import Cache
-
-Segments = tuple[str, ...]
+from konkyo.scorers.word_vectors import WordVectors
+from konkyo.text.phrases import Phrase
 
 CACHED_PHRASES = 4096
+_WORD_VECTOR_WEIGHT = 1.0  # in the vector for pairing, against 1 for the encoder's
 _ROW = 32  # phrases are packed into rows of about this many tokens, so that little is padding
 _TOKENS_PER_RUN = 1024
 
 
 class States(NamedTuple):
-    """Mean token states: of each segment of a phrase, and of the whole."""
+    """A row of the classifier's input for each word of a phrase, and the phrase's unit vector for pairing."""
 
-    segments: Floats
-    phrase: Floats
+    words: Floats
+    vector: Floats
 
 
 class PhraseEncoder:
-    def __init__(self, tokenizer: Tokenizer, graph: Graph) -> None:
+    def __init__(self, tokenizer: Tokenizer, graph: Graph, vectors: WordVectors) -> None:
         self.tokenizer = tokenizer
+        self.cache: Cache[Hashable, States] = Cache(CACHED_PHRASES)
         self._graph = graph
-        self.cache: Cache[Segments, States] = Cache(CACHED_PHRASES)
+        self._vectors = vectors
 
-    def encode(self, phrases: Sequence[Segments]) -> list[States]:
-        return self.cache.get_many(phrases, self._encode)
+    def encode(self, phrases: Sequence[Phrase]) -> list[States]:
+        by_key = {phrase.key: phrase for phrase in phrases}
+        return self.cache.get_many([p.key for p in phrases], lambda keys: self._encode([by_key[key] for key in keys]))
 
-    def _encode(self, phrases: list[Segments]) -> list[States]:
-        pieces = [[segment_ids(self.tokenizer, segment) for segment in phrase] for phrase in phrases]
+    def _encode(self, phrases: list[Phrase]) -> list[States]:
+        pieces = [[segment_ids(self.tokenizer, segment) for segment in phrase.segments] for phrase in phrases]
         ids = [list(itertools.chain(*phrase)) for phrase in pieces]
         found: dict[int, States] = {}
         for rows in _pack([len(tokens) for tokens in ids]):
             order = list(itertools.chain(*rows))
-            states = self._run([[ids[i] for i in row] for row in rows])
-            sizes = np.array([len(segment) for i in order for segment in pieces[i]])
-            sums = np.add.reduceat(states, np.cumsum(sizes) - sizes)
-            means = sums / sizes[:, None].astype(np.float32)
-            end = 0
-            for i in order:
-                start, end = end, end + len(pieces[i])
-                found[i] = States(means[start:end].copy(), sums[start:end].sum(0) / len(ids[i]))
+            tokens = self._run([[ids[i] for i in row] for row in rows])
+            found.update(zip(order, self._pool(tokens, [(phrases[i], pieces[i]) for i in order]), strict=True))
         return [found[i] for i in range(len(phrases))]
+
+    def _pool(self, tokens: Floats, phrases: list[tuple[Phrase, list[list[int]]]]) -> list[States]:
+        """A word's row is its mean token state, its phrase's, and its word vector."""
+        segments, firsts = _means(tokens, [len(segment) for _, pieces in phrases for segment in pieces]), 0
+        wholes = _means(tokens, [sum(map(len, pieces)) for _, pieces in phrases])
+        cells = []
+        for number, (phrase, pieces) in enumerate(phrases):
+            cells += [(firsts + word.segment, number) for word in phrase.words]
+            firsts += len(pieces)
+        own, owners = np.array(cells).T
+        static = self._vectors.of([word.lemma for phrase, _ in phrases for word in phrase.words])
+        words = np.hstack([segments[own], wholes[owners], static])
+
+        counts = [len(phrase.words) for phrase, _ in phrases]
+        vectors = _unit(np.hstack([_unit(wholes), _WORD_VECTOR_WEIGHT * _unit(_means(static, counts))]))
+        ends = itertools.accumulate(counts)
+        return [States(words[end - n : end].copy(), v.copy()) for n, end, v in zip(counts, ends, vectors, strict=True)]
 
     def _run(self, rows: list[list[list[int]]]) -> Floats:
         """The states of all the tokens, in order. A token sees only those with its phrase number."""
@@ -90,17 +102,13 @@ def _pack(lengths: list[int]) -> Iterator[list[list[int]]]:
         yield rows
 
 
-class WordVectorIndex:
-    """Finds a lemma's row in the classifier's table of word vectors, by checksum. Row 0 is for unknown words."""
+def _means(rows: Floats, sizes: list[int]) -> Floats:
+    """The mean of each run of rows."""
+    counts = np.array(sizes)
+    means: Floats = np.add.reduceat(rows, counts.cumsum() - counts) / counts[:, None].astype(np.float32)
+    return means
 
-    def __init__(self, table: NDArray[np.uint32]) -> None:
-        self._keys, self._rows = table
 
-    @staticmethod
-    def key(lemma: str) -> int:
-        return zlib.crc32(lemma.encode("utf-8"))
-
-    def rows(self, lemmas: Sequence[str]) -> NDArray[np.int64]:
-        keys = np.array([self.key(lemma) for lemma in lemmas], np.uint32)
-        at = np.searchsorted(self._keys, keys) % len(self._keys)
-        return np.where(self._keys[at] == keys, self._rows[at], 0).astype(np.int64)
+def _unit(rows: Floats) -> Floats:
+    units: Floats = rows / np.sqrt(np.einsum("ij,ij->i", rows, rows) + np.float32(1e-12))[:, None]
+    return units

@@ -12,12 +12,13 @@ from konkyo.bundle import Bundle
 from konkyo.engine import Engine, Floats
 from konkyo.pair import Pair
 from konkyo.scorers import Mask
-from konkyo.scorers.phrase_encoder import PhraseEncoder, States, WordVectorIndex
+from konkyo.scorers.phrase_encoder import PhraseEncoder, States
+from konkyo.scorers.word_vectors import WordVectors
 from konkyo.text.phrases import Phrase, Range
 from konkyo.text.sentence import Sentence
 
 ENCODER, CLASSIFIER, TOKENIZER = "encoder.onnx", "classifier.onnx", "tokenizer.json"
-WORDS, THESAURUS = "words.npy", "thesaurus.json"
+WORDS, VECTORS, THESAURUS = "words.npy", "vectors.npz", "thesaurus.json"
 
 _CELLS_PER_RUN = 16_384  # variants × words × words, which bounds the classifier's memory
 _JOBS_AT_ONCE = 256
@@ -39,12 +40,11 @@ class PhraseModel:
     """A masked word is left out of the classifier's input, so that nothing of it reaches the score."""
 
     def __init__(self, bundle: Bundle, engine: Engine) -> None:
-        self.encoder = PhraseEncoder(
-            Tokenizer.from_file(str(bundle.path(TOKENIZER))), engine.load(bundle.path(ENCODER))
-        )
+        tokenizer = Tokenizer.from_file(str(bundle.path(TOKENIZER)))
+        vectors = WordVectors(bundle.path(WORDS), bundle.path(VECTORS))
+        self.encoder = PhraseEncoder(tokenizer, engine.load(bundle.path(ENCODER)), vectors)
         self.thesaurus: dict[str, list[list[int]]] = json.loads(bundle.path(THESAURUS).read_bytes())
         self._classifier = engine.load(bundle.path(CLASSIFIER))
-        self._vectors = WordVectorIndex(np.load(bundle.path(WORDS), allow_pickle=False))
 
     def check(self, pair: Pair) -> None:
         """Every pair within the bundle's limit on characters fits."""
@@ -53,10 +53,8 @@ class PhraseModel:
         self.encoder.cache.clear()
 
     def embed(self, sentences: Sequence[Sentence]) -> list[Floats]:
-        states = self.encoder.encode([phrase.segments for sentence in sentences for phrase in sentence.phrases])
-        vectors = np.array([state.phrase for state in states])
-        vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
-        return np.split(vectors, np.cumsum([len(sentence.phrases) for sentence in sentences[:-1]], dtype=int))
+        states = iter(self.encoder.encode([phrase for sentence in sentences for phrase in sentence.phrases]))
+        return [np.array([next(states).vector for _ in sentence.phrases]) for sentence in sentences]
 
     def score(self, questions: Sequence[tuple[Pair, Sequence[Mask]]]) -> list[Floats]:
         answers = [np.empty(len(masks), np.float32) for _, masks in questions]
@@ -71,44 +69,30 @@ class PhraseModel:
         return answers
 
     def _answer(self, jobs: list[_Job]) -> None:
-        keys = [phrase.segments for job in jobs for side in job.sides for phrase in side.values()]
-        states = dict(zip(keys, self.encoder.encode(keys), strict=True))
+        phrases = [phrase for job in jobs for side in job.sides for phrase in side.values()]
+        states = {phrase.key: own for phrase, own in zip(phrases, self.encoder.encode(phrases), strict=True)}
         for batch in _batches(jobs):
             (scores,) = self._classifier.run(self._inputs(batch, states))
             for job, row in zip(batch, scores, strict=True):
                 job.answer[job.places] = row[: len(job.places)]
 
-    def _inputs(self, jobs: list[_Job], states: dict[tuple[str, ...], States]) -> dict[str, NDArray[Any]]:
+    def _inputs(self, jobs: list[_Job], states: dict[str, States]) -> dict[str, NDArray[Any]]:
         variants, size = max(len(job.keep) for job in jobs), max(job.keep.shape[2] for job in jobs)
+        width, trait_count, fact_count = (int(self._classifier.inputs[n][-1]) for n in ("states", "traits", "facts"))
         keep = np.zeros((len(jobs), variants, 2, size), np.float32)
         facts = np.zeros((len(jobs), size, size), "<u2")
-        cells, words = [], []
+        words = np.zeros((len(jobs), 2, size, width), np.float32)
+        places, traits = np.zeros((2, len(jobs), 2, size), "<i8")
         for j, job in enumerate(jobs):
             keep[j, : len(job.keep), :, : job.keep.shape[2]] = job.keep
             facts[j, : job.facts.shape[0], : job.facts.shape[1]] = job.facts
             for s, side in enumerate(job.sides):
-                found = [(at, word, states[p.segments]) for at, p in side.items() for word in p.words]
-                cells += range((2 * j + s) * size, (2 * j + s) * size + len(found))
-                words += found
-
-        def spread(values: Any, dtype: Any, *shape: int | str) -> NDArray[Any]:
-            full = np.zeros((len(jobs) * 2 * size, *map(int, shape)), dtype)
-            if cells:
-                full[cells] = values
-            return full.reshape(len(jobs), 2, size, *full.shape[1:])
-
-        shapes = self._classifier.inputs
-        return {
-            "words": spread(
-                [state.segments[word.segment] for _, word, state in words], np.float32, shapes["words"][-1]
-            ),
-            "phrases": spread([state.phrase for *_, state in words], np.float32, shapes["words"][-1]),
-            "vectors": spread(self._vectors.rows([word.lemma for _, word, _ in words]), np.int64),
-            "places": spread([at for at, *_ in words], np.int64),
-            "traits": _bits(spread([word.traits for _, word, _ in words], "<u8"), shapes["traits"][-1]),
-            "facts": _bits(facts, shapes["facts"][-1]),
-            "keep": keep,
-        }
+                if count := job.facts.shape[s]:
+                    np.concatenate([states[phrase.key].words for phrase in side.values()], out=words[j, s, :count])
+                    places[j, s, :count] = [at for at, phrase in side.items() for _ in phrase.words]
+                    traits[j, s, :count] = [word.traits for phrase in side.values() for word in phrase.words]
+        bits = {"traits": _bits(traits, trait_count), "facts": _bits(facts, fact_count)}
+        return {"states": words, "places": places, "keep": keep, **bits}
 
 
 def _jobs(pair: Pair, masks: Sequence[Mask], answer: Floats) -> Iterator[_Job]:
@@ -167,6 +151,6 @@ def _batches(jobs: list[_Job]) -> Iterator[list[_Job]]:
         yield batch
 
 
-def _bits(numbers: NDArray[Any], count: int | str) -> NDArray[np.uint8]:
+def _bits(numbers: NDArray[Any], count: int) -> NDArray[np.uint8]:
     """The lowest bits of each number: as many as the bundle was trained with."""
-    return np.unpackbits(numbers[..., None].view(np.uint8), axis=-1, count=int(count), bitorder="little")
+    return np.unpackbits(numbers[..., None].view(np.uint8), axis=-1, count=count, bitorder="little")

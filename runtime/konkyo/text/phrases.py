@@ -66,6 +66,7 @@ class Phrase:
     groups: tuple[Group, ...]
     segments: tuple[str, ...]
     words: tuple[Word, ...]
+    key: str  # equal for phrases that the encoder cannot tell apart
 
     @property
     def traits(self) -> int:
@@ -103,7 +104,8 @@ def build_phrase(groups: Sequence[Group]) -> Phrase | None:
         else:
             segments[-1] += text
     start, end = groups[0].morphemes[0].start, groups[-1].morphemes[-1].end
-    return Phrase(start, end, tuple(groups), tuple(segments), tuple(words))
+    key = "\n".join([*segments, *[f"\t{word.segment} {word.lemma}" for word in words]])
+    return Phrase(start, end, tuple(groups), tuple(segments), tuple(words), key)
 
 
 def _is_content(group: Group, after_content: bool) -> bool:

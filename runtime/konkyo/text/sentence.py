@@ -8,11 +8,13 @@ from konkyo.errors import InputError
 from konkyo.span import Span
 from konkyo.text.bunsetsu import Splitter
 from konkyo.text.glossary import Glossary
-from konkyo.text.morphemes import read_morphemes
+from konkyo.text.morphemes import Morpheme, read_morphemes
 from konkyo.text.phrases import Group, Phrase, Range, build_phrase
 from konkyo.text.values import find_values
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
+_ENDS = ("。", ":", "】")
+_CLOSING = ("括弧閉", "句点", "読点")
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,7 +46,7 @@ def check_text(text: str, limit: int, name: str = "the text", advice: str = "") 
 
 
 def analyse(text: str, splitter: Splitter, glossary: Glossary | None = None) -> Sentence:
-    """Split a checked text into phrases. A value or a glossary term is never cut in two; a line break always cuts."""
+    """Split a checked text into phrases. A value or a glossary term is never cut in two."""
     morphemes = read_morphemes(text)
     joined = {first: Group(tuple(morphemes[first:end]), value) for first, end, value in find_values(morphemes)}
     for first, end, term in glossary.find(morphemes) if glossary else ():
@@ -55,11 +57,22 @@ def analyse(text: str, splitter: Splitter, glossary: Glossary | None = None) -> 
     runs: list[list[Group]] = []
     i = 0
     while i < len(morphemes):
-        before = morphemes[i - 1]
-        if i == 0 or starts[i] or (before.blank and text[before.start : before.end].strip(" ")):
+        if i == 0 or starts[i] or _always_cuts(text, runs[-1], morphemes[i]):
             runs.append([])
         runs[-1].append(group := joined.get(i) or Group((morphemes[i],)))
         i += len(group.morphemes)
     if not (phrases := tuple(filter(None, map(build_phrase, runs)))):
         raise InputError("the text is empty")
     return Sentence(text, phrases)
+
+
+def _always_cuts(text: str, run: list[Group], after: Morpheme) -> bool:
+    """Where spec lines and notices end an item, in ways that the splitter's single sentences of prose never show."""
+    before = run[-1].morphemes[-1]
+    if before.blank and text[before.start : before.end].strip(" "):  # a line break, a tab or a wide space
+        return True
+    if after.pos[0] in ("助詞", "助動詞") or after.pos[1] in _CLOSING or after.surface == "/":
+        return False
+    if before.blank and len(run) > 1 and not after.surface.isascii():
+        return run[-2].value is not None or run[-2].morphemes[-1].surface == "/"
+    return before.surface in _ENDS
