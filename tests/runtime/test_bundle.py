@@ -38,6 +38,6 @@ def test_a_bad_bundle_is_refused_with_the_cause(folder, spoil, message):
 
 def test_a_moved_bundle_gives_its_stored_scores(folder):
     explainer = Explainer(folder, "cpu")
-    assert len(references := explainer.bundle.references) == 3
-    for row in references:
+    assert len(explainer.bundle.references) == 3
+    for row in explainer.bundle.references:
         assert explainer.score(row["a"], row["b"]) == pytest.approx(row["probability"], abs=1e-4)

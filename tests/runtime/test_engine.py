@@ -11,7 +11,7 @@ PAIR = "猫が庭を走っています。", "犬が庭を歩いています。"
 
 def test_cuda_with_the_cpu_wheel_says_how_to_replace_it(monkeypatch):
     monkeypatch.setattr(onnxruntime, "get_available_providers", lambda: [CPU])
-    with pytest.raises(KonkyoError, match="CPU build.*pip uninstall"):
+    with pytest.raises(KonkyoError, match=r"CPU build.*pip uninstall"):
         Explainer(device="cuda")
 
 

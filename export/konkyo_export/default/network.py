@@ -115,7 +115,8 @@ class Comparer(nn.Module):
     def forward(self, states: Tensor, places: Tensor, traits: Tensor, facts: Tensor, keep: Tensor) -> Judgement:
         """`states` holds each word's mean token state, its phrase's, and its row of `vectors`.
 
-        Inputs are (pair, side, word, ...), but `facts` is (pair, word, word, bit) and `keep` (pair, variant, side, word).
+        Inputs are (pair, side, word, ...), but `facts` is (pair, word, word, bit), and `keep` has a variant axis
+        after the first.
         """
         words, phrases, static = states.split(self.parts, -1)
         x = self.norm(self.reading(torch.cat([self.dropout(states), traits.float()], -1)))
