@@ -51,17 +51,37 @@ def wordpiece_tokenizer(folder):
     return BertTokenizerFast(str(folder / "vocab.txt"), do_lower_case=False)
 
 
+def mecab_tokenizer(folder, dictionary):
+    from transformers import BertJapaneseTokenizer
+
+    wordpiece_tokenizer(folder)
+    options = None if dictionary == "unnamed" else {"mecab_dic": dictionary}
+    return BertJapaneseTokenizer(str(folder / "vocab.txt"), word_tokenizer_type="mecab", mecab_kwargs=options)
+
+
 @pytest.fixture(scope="session")
 def tiny_encoder(tmp_path_factory):
-    """Makes the folder of a two-layer encoder that reads 128 tokens."""
+    """Makes the folder of a two-layer encoder that reads 128 tokens: a classifier, if it is given `labels`.
 
-    def make(architecture="bert", pieces="unigram") -> Path:
+    `pieces` is unigram, wordpiece, a MeCab dictionary, or unnamed for MeCab without one.
+    """
+
+    def make(architecture="bert", pieces="unigram", labels=(), **settings) -> Path:
         import torch
-        from transformers import AutoConfig, AutoModel
+        from transformers import AutoConfig, AutoModel, AutoModelForSequenceClassification
 
         folder = tmp_path_factory.mktemp("encoder") / f"tiny-{architecture}"
         folder.mkdir()
-        tokenizer = unigram_tokenizer() if pieces == "unigram" else wordpiece_tokenizer(folder)
+        if pieces == "unigram":
+            tokenizer = unigram_tokenizer()
+        else:
+            tokenizer = wordpiece_tokenizer(folder) if pieces == "wordpiece" else mecab_tokenizer(folder, pieces)
+        if architecture == "modernbert":
+            settings["local_attention"] = 8
+        else:
+            settings["type_vocab_size"] = 2 if architecture == "bert" else 1
+        if labels:
+            settings["id2label"] = dict(enumerate(labels))
         config = AutoConfig.for_model(
             architecture,
             vocab_size=len(tokenizer),
@@ -69,13 +89,13 @@ def tiny_encoder(tmp_path_factory):
             num_hidden_layers=2,
             num_attention_heads=2,
             intermediate_size=64,
-            max_position_embeddings=128 if architecture == "bert" else 130,
-            type_vocab_size=2 if architecture == "bert" else 1,
+            max_position_embeddings=130 if "roberta" in architecture else 128,
             pad_token_id=tokenizer.pad_token_id,
             initializer_range=0.2,  # large enough for every token to move the score
+            **settings,
         )
         torch.manual_seed(0)
-        AutoModel.from_config(config).save_pretrained(folder)
+        (AutoModelForSequenceClassification if labels else AutoModel).from_config(config).save_pretrained(folder)
         tokenizer.save_pretrained(folder)
         return folder
 
@@ -106,7 +126,7 @@ def cross_encoder_models(tiny_pair_models):
 @pytest.fixture(scope="session")
 def cross_encoder_bundle(cross_encoder_models, tmp_path_factory) -> Path:
     """The folder of a real cross-encoder bundle with random weights and a window of 128 tokens. Do not change it."""
-    from konkyo_export.pair import write_pair_bundle
+    from konkyo_export.bundling import write_pair_bundle
 
     folder = tmp_path_factory.mktemp("bundle") / "tiny"
     write_pair_bundle(folder, *cross_encoder_models, test=[], provenance={})

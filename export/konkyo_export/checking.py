@@ -10,10 +10,13 @@ import torch
 
 from konkyo.explanation import probability
 from konkyo.scorers import Mask
+from konkyo.scorers.bi_encoder import BiEncoder
 from konkyo.scorers.cross_encoder import CrossEncoder
+from konkyo.scorers.masking import Masker
 from konkyo_export.writing import ExportError, check_agreement
 
 MOST_CHECKED = 400
+LONG_TOKENS = 320  # past the reach of ModernBERT's local attention
 
 # Their scores go into the manifest, where a user's own texts must not.
 REFERENCE_PAIRS = (
@@ -25,30 +28,51 @@ REFERENCE_PAIRS = (
 AWKWARD_PAIR = (" ﾊﾞｯﾃﾘｰは ＵＳＢ Type-Cで\n充電する。", "㈱𠮷田の🎧を　買う。 ")
 
 
-def probabilities(scorer: CrossEncoder, pairs: Sequence[tuple[str, str]]) -> list[float]:
+def probabilities(scorer: CrossEncoder | BiEncoder, pairs: Sequence[tuple[str, str]]) -> list[float]:
     return [probability(float(scores[0])) for scores in scorer.score_texts([(a, b, [Mask()]) for a, b in pairs])]
 
 
 def check_classifier(scorer: CrossEncoder, model: Any, tokenizer: Any, pairs: Sequence[tuple[str, str]]) -> float:
     """The largest gap in probability. Any difference in token ids is an error, as is a gap past the tolerance."""
-    pairs = _checked(pairs, tokenizer)
-    masker = scorer.classifier.masker()
+    masker, head = scorer.classifier.masker(), scorer.head
+    pairs = [*_checked(pairs, tokenizer), _long_pair(masker)]
     expected = []
     for a, b in pairs:
         inputs = tokenizer(a, b, return_tensors="pt")
         if tuple(inputs["input_ids"][0].tolist()) != masker.pair(a, b).ids:
             raise ExportError(f"the bundle tokenizes {a!r} and {b!r} differently from PyTorch, so it was not written")
+        if not hasattr(model.config, "type_vocab_size"):
+            inputs.pop("token_type_ids", None)
         with torch.inference_mode():
-            expected.append(float(model.eval()(**inputs).logits[0].softmax(-1)[1]))
+            [logits] = model.eval()(**inputs).logits
+        chances = logits.softmax(-1) if head.softmax else (logits - head.boundary).sigmoid()
+        expected.append(float(chances[head.similar]))
     return check_agreement(expected, probabilities(scorer, pairs))
 
 
-def check_embedder(scorer: CrossEncoder, model: Any, pairs: Sequence[tuple[str, str]]) -> float:
+def check_cosines(scorer: BiEncoder, model: Any) -> float:
+    """The largest gap in probability. Whole texts' vectors must agree too, as a probability can be saturated."""
+    pairs = [*_checked([], model.tokenizer), _long_pair(scorer.embedder.masker())]
+    texts = list(itertools.chain.from_iterable(pairs))
+    vectors = model.encode(texts, normalize_embeddings=True, show_progress_bar=False)
+    check_agreement(vectors.ravel().tolist(), np.ravel(scorer.embed_texts(texts)).tolist(), "vectors")
+    cosines = (vectors[::2] * vectors[1::2]).sum(axis=1).tolist()
+    expected = [probability(scorer.scale * (cosine - scorer.boundary)) for cosine in cosines]
+    return check_agreement(expected, probabilities(scorer, pairs))
+
+
+def check_embedder(scorer: CrossEncoder | BiEncoder, model: Any, pairs: Sequence[tuple[str, str]]) -> float:
     """The largest gap in a component of a unit vector, on stretches of the texts as short as phrases."""
     texts = itertools.chain.from_iterable(_checked(pairs, model.tokenizer))
     phrases = [text.strip()[: 2 + i % 16].strip() for i, text in enumerate(texts)]
     expected = model.encode(phrases, normalize_embeddings=True, show_progress_bar=False)
     return check_agreement(expected.ravel().tolist(), np.ravel(scorer.embed_texts(phrases)).tolist(), "phrase vectors")
+
+
+def _long_pair(masker: Masker) -> tuple[str, str]:
+    a, b = REFERENCE_PAIRS[0]
+    repeats = min(masker.template.window, LONG_TOKENS) // len(masker.pair(a, b).ids)
+    return a * repeats, b * repeats
 
 
 def _checked(pairs: Sequence[tuple[str, str]], tokenizer: Any) -> list[tuple[str, str]]:

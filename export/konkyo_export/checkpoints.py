@@ -1,7 +1,6 @@
 """Loads PyTorch models by hub name or from a folder. Code that comes with a model never runs."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -9,22 +8,35 @@ from sentence_transformers import SentenceTransformer, SentenceTransformerModelC
 from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
 from konkyo.errors import InputError
+from konkyo_export import japanese
+from konkyo_export.inspection import inspect, loading
+from konkyo_export.writing import ExportError
 
 
-def load_tokenizer(name: str) -> Any:
-    with _loading(name):
-        return AutoTokenizer.from_pretrained(name, trust_remote_code=False)
+def load_tokenizer(name: str, dictionary: str | None = None) -> Any:
+    """`dictionary` is MeCab's, for a model that does not name its own."""
+    with loading(name):
+        return japanese.settle(AutoTokenizer.from_pretrained(name, trust_remote_code=False), name, dictionary)
 
 
 def load_classifier(name: str) -> Any:
     """A fine-tuned sequence classifier."""
-    with _loading(name):
-        return AutoModelForSequenceClassification.from_pretrained(name, trust_remote_code=False, dtype="float32")
+    with loading(name):
+        model, found = AutoModelForSequenceClassification.from_pretrained(
+            name, trust_remote_code=False, dtype="float32", output_loading_info=True
+        )
+    if missing := sorted(found["missing_keys"]):
+        raise ExportError(f"{name} has no weights for {missing[0]}, so its scores would be random")
+    # RoBERTa's classifiers leave the pooler unused.
+    if unused := sorted(key for key in found["unexpected_keys"] if not key.startswith(("roberta.pooler.", "cls."))):
+        raise ExportError(f"{name} has weights that {type(model).__name__} does not use, such as {unused[0]}")
+    return model
 
 
 def load_base(name: str, labels: Sequence[str]) -> Any:
     """An encoder with a head for `labels`, ready to be fine-tuned."""
-    with _loading(name):
+    inspect(name)
+    with loading(name):
         return AutoModelForSequenceClassification.from_pretrained(
             name,
             id2label=dict(enumerate(labels)),
@@ -36,12 +48,19 @@ def load_base(name: str, labels: Sequence[str]) -> Any:
         )
 
 
-def load_embedder(name: str) -> Any:
+def load_embedder(name: str, dictionary: str | None = None) -> Any:
     """A Sentence-BERT; a plain encoder gets mean pooling."""
+    inspect(name)
     # By default, its model card looks up the names of local folders on the hub.
     card = SentenceTransformerModelCardData(local_files_only=True)
-    with _loading(name):
-        return SentenceTransformer(name, device="cpu", trust_remote_code=False, model_card_data=card).float()
+    with loading(name):
+        model: Any = SentenceTransformer(name, device="cpu", trust_remote_code=False, model_card_data=card).float()
+        length = model.max_seq_length
+        model[0].processor = japanese.settle(model.tokenizer, name, dictionary)
+        model.max_seq_length = length
+        if not hasattr(model[0].auto_model.config, "type_vocab_size"):  # ModernBERT fails if it is given segment ids
+            model.tokenizer.model_input_names = ["input_ids", "attention_mask"]
+    return model
 
 
 def check_checkpoint_destination(folder: Path, bundle: Path) -> None:
@@ -56,11 +75,3 @@ def check_checkpoint_destination(folder: Path, bundle: Path) -> None:
 def public_name(name: str) -> str:
     """A hub name as it is, and a folder without the path to it."""
     return Path(name).resolve().name if Path(name).exists() else name
-
-
-@contextmanager
-def _loading(name: str) -> Iterator[None]:
-    try:
-        yield
-    except Exception as error:  # these libraries' errors share no base class
-        raise InputError(f"cannot load the model {name}: {' '.join(str(error).split())}") from error

@@ -10,6 +10,7 @@ from dataclasses import fields
 from pathlib import Path
 
 from konkyo.errors import KonkyoError, require
+from konkyo.scorers.mecab import DICTIONARIES
 from konkyo.tables.options import add_table_options
 from konkyo.tables.pairs import read_labelled_pairs
 from konkyo_export.pair_data import PairData
@@ -55,9 +56,29 @@ def _pair(arguments: argparse.Namespace) -> None:
         embedder=arguments.embedder,
         keep_embedder=arguments.keep_embedder,
         checkpoint=arguments.save_checkpoint,
+        dictionary=arguments.mecab_dictionary,
     )
     print(
         f"Wrote {arguments.output}: test accuracy {figures['test_accuracy']:.3f}, "
+        f"probabilities within {figures['largest_probability_gap']:.0e} of PyTorch's"
+    )
+
+
+def _convert(arguments: argparse.Namespace) -> None:
+    _load_libraries()
+    from konkyo_export.convert import convert
+
+    figures = convert(
+        arguments.checkpoint,
+        arguments.output,
+        embedder=arguments.embedder,
+        similar_label=arguments.similar_label,
+        similar_from=arguments.similar_from,
+        dictionary=arguments.mecab_dictionary,
+    )
+    boundary = f"similar from a cosine of {figures['similar_from']:g}, " if "similar_from" in figures else ""
+    print(
+        f"Wrote {arguments.output}: {boundary}"
         f"probabilities within {figures['largest_probability_gap']:.0e} of PyTorch's"
     )
 
@@ -83,7 +104,7 @@ def _load_libraries() -> None:
 
 
 def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(prog="konkyo-export", description="Train a model and write it as a konkyo bundle.")
+    parser = argparse.ArgumentParser(prog="konkyo-export", description="Train or convert a model into a konkyo bundle.")
     commands = parser.add_subparsers(metavar="COMMAND", required=True)
 
     def command(name: str, run: Callable[[argparse.Namespace], None], purpose: str) -> argparse.ArgumentParser:
@@ -92,6 +113,7 @@ def _parser() -> argparse.ArgumentParser:
         return subparser
 
     _add_pair_options(command("pair", _pair, "fine-tune a cross-encoder on rated or labelled pairs"))
+    _add_convert_options(command("convert", _convert, "convert a trained cross-encoder or bi-encoder"))
     _add_default_options(command("default", _default, "rebuild the bundle that konkyo ships"))
     return parser
 
@@ -107,8 +129,23 @@ def _add_pair_options(parser: argparse.ArgumentParser) -> None:
     add("--save-checkpoint", type=Path, metavar="DIR", help="also keep the fine-tuned PyTorch weights, in a new folder")
     add("--data-credit", metavar="TEXT", help="who made the data, for the card")
     add("--data-licence", metavar="TEXT", help="the data's licence, for the card")
+    _add_dictionary_option(parser)
     _add_recipe_options(parser, Recipe())
     add_table_options(parser, "a", "b", "label")
+
+
+def _add_convert_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("checkpoint", metavar="CHECKPOINT", help="a hub name or a folder, of a model that compares two texts")
+    add("-o", "--output", type=Path, required=True, metavar="DIR", help="the bundle's folder")
+    add("--similar-label", metavar="LABEL", help="the label that means similar, by name or by position from 0")
+    add("--similar-from", type=_number, metavar="X", help="the cosine or raw score from which a pair is similar")
+    add("--embedder", metavar="MODEL", help="what pairs a cross-encoder's phrases (default: multilingual MiniLM)")
+    _add_dictionary_option(parser)
+
+
+def _add_dictionary_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--mecab-dictionary", choices=DICTIONARIES, help="for a MeCab model that does not name its own")
 
 
 def _add_recipe_options(parser: argparse.ArgumentParser, recipe: Recipe) -> None:
@@ -144,4 +181,5 @@ def _bounded(kind: Callable[[str], float], low: float, high: float, wanted: str)
 
 _count = _bounded(int, 0, math.inf, "a whole number from 1 up")
 _seed = _bounded(int, -1, 2**32, "a whole number from 0 to 4294967295")
+_number = _bounded(float, -math.inf, math.inf, "a number")
 _rate = _bounded(float, 0, 1, "a number between 0 and 1")

@@ -12,7 +12,8 @@ import onnx
 
 from konkyo_export.writing import ExportError
 
-ARCHITECTURES = ("bert", "roberta", "xlm-roberta")
+FUSABLE = ("bert", "roberta", "xlm-roberta")
+ARCHITECTURES = (*FUSABLE, "modernbert")  # onnxruntime has no fusion for its rotary, windowed attention
 OPSET = 18
 FUSED_PER_LAYER = {"Attention": 1, "SkipLayerNormalization": 2}
 
@@ -28,7 +29,8 @@ def check_architecture(model: Any, name: str) -> None:
 def write_classifier(model: Any, path: Path) -> dict[str, int]:
     """Write a graph that gives `logits`, and count its fused nodes."""
     graph = _convert(model, model.config, "text-classification", path.parent)
-    _keep_first_token(graph.graph)
+    if model.config.model_type in FUSABLE:
+        _keep_first_token(graph.graph)
     return _save(graph, path)
 
 
@@ -45,7 +47,12 @@ def _convert(model: Any, config: Any, task: str, parent: Path) -> onnx.ModelProt
 
     with tempfile.TemporaryDirectory(dir=parent) as scratch, warnings.catch_warnings(action="ignore"):
         model.config.name_or_path = scratch  # or optimum goes to the hub for files that we do not use
-        onnx_export_from_model(model.cpu().eval(), scratch, OPSET, task=task, do_validation=False)
+        try:
+            onnx_export_from_model(model.cpu().eval(), scratch, OPSET, task=task, do_validation=False)
+        except (RuntimeError, ValueError, KeyError) as error:
+            raise ExportError(f"optimum cannot convert this {config.model_type} model: {error}") from error
+        if config.model_type not in FUSABLE:
+            return onnx.load(Path(scratch, "model.onnx"))
         # Level 1 with the transformer fusions keeps the graph exact, and free of any one processor's kernels.
         options = OptimizationConfig(optimization_level=1, disable_shape_inference=True)
         ORTOptimizer([Path(scratch, "model.onnx")], config).optimize(options, scratch)

@@ -7,15 +7,17 @@ from typing import Any
 from tokenizers import Tokenizer
 from tokenizers.processors import TemplateProcessing
 
+from konkyo.scorers import mecab
 from konkyo.scorers.masking import Masker, Template
-from konkyo.scorers.subwords import Subwords
+from konkyo.scorers.subwords import open_subwords
+from konkyo_export import japanese
 from konkyo_export.writing import ExportError
 
 
 def check_tokenizer(tokenizer: Any, name: str) -> None:
     """Refuse one that the runtime cannot reproduce. Call it before training."""
     if not tokenizer.is_fast:
-        raise ExportError(f"{name} uses {type(tokenizer).__name__}, and a bundle needs a model with a tokenizer.json")
+        japanese.check(tokenizer, name)
     if tokenizer.mask_token_id is None or tokenizer.pad_token_id is None:
         raise ExportError(f"the tokenizer of {name} lacks a mask token or a padding token")
 
@@ -39,9 +41,10 @@ def mark_segments(model: Any, tokenizer: Any) -> None:
 
 def read_template(model: Any, tokenizer: Any) -> Template:
     """Where the special tokens go, and how many tokens the model reads at once."""
-    pair = tokenizer("a", "b")
-    ids, sides = pair["input_ids"], pair.sequence_ids()
-    a, b = ([i for i, side in enumerate(sides) if side == wanted] for wanted in (0, 1))
+    pair = tokenizer("a", "b", return_special_tokens_mask=True)
+    ids, length = pair["input_ids"], len(tokenizer.tokenize("a"))
+    text = [i for i, special in enumerate(pair["special_tokens_mask"]) if not special]
+    a, b = text[:length], text[length:]
     reserved = getattr(model.base_model.embeddings, "padding_idx", -1) + 1  # RoBERTa counts positions from there
     return Template(
         opening=ids[: a[0]],
@@ -56,13 +59,12 @@ def read_template(model: Any, tokenizer: Any) -> Template:
 
 def write_tokenizer(model: Any, tokenizer: Any, folder: Path, role: str) -> dict[str, Any]:
     """Write the tokenizer into a bundle, unless an equal one is there, and give the manifest's settings for it."""
-    bare = Tokenizer.from_str(tokenizer.backend_tokenizer.to_str())
-    bare.no_padding()
-    bare.no_truncation()
-    bare.post_processor = TemplateProcessing(single="$A", pair="$A $B")  # the template does this work
-    content = bare.to_str().encode()
-    equal = (path for path in sorted(folder.glob("*.tokenizer.json")) if path.read_bytes() == content)
-    path = next(equal, folder / f"{role}.tokenizer.json")
+    if tokenizer.is_fast:
+        content, suffix = _serialize(tokenizer), ".tokenizer.json"
+    else:
+        content, suffix = japanese.serialize(tokenizer), mecab.SUFFIX
+    equal = (path for path in sorted(folder.glob(f"*{suffix}")) if path.read_bytes() == content)
+    path = next(equal, folder / f"{role}{suffix}")
     path.write_bytes(content)
     return {"tokenizer": path.name, "template": dataclasses.asdict(read_template(model, tokenizer))}
 
@@ -71,6 +73,15 @@ def runtime_masker(model: Any, tokenizer: Any, folder: Path) -> Masker:
     """The runtime's own tokenizing, so that training sees the ids that it will. `folder` is for scratch."""
     path = folder / write_tokenizer(model, tokenizer, folder, "scratch")["tokenizer"]
     try:
-        return Masker(Subwords(path).encode, read_template(model, tokenizer))
+        return Masker(open_subwords(path).encode, read_template(model, tokenizer))
     finally:
         path.unlink()
+
+
+def _serialize(tokenizer: Any) -> bytes:
+    bare = Tokenizer.from_str(tokenizer.backend_tokenizer.to_str())
+    bare.no_padding()
+    bare.no_truncation()
+    bare.post_processor = TemplateProcessing(single="$A", pair="$A $B")  # the template does this work
+    content: str = bare.to_str()
+    return content.encode()

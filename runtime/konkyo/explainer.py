@@ -161,12 +161,16 @@ class Explainer:
         if self.bundle.scorer == "phrase":
             model = PhraseModel(self.bundle, self.engine)
             return model, model.thesaurus
-        if self.bundle.scorer != "cross-encoder":
+        if self.bundle.scorer not in ("cross-encoder", "bi-encoder"):
             raise BundleError(f"the bundle's scorer, {self.bundle.scorer}, is unknown to this konkyo: upgrade konkyo")
         if self._glossary is not None:
-            raise InputError("a glossary needs a phrase model such as the default: a cross-encoder cannot read one")
+            kind = self.bundle.scorer
+            raise InputError(f"a glossary needs a phrase model such as the default: a {kind} cannot read one")
+        from konkyo.scorers.bi_encoder import BiEncoder
         from konkyo.scorers.cross_encoder import CrossEncoder
 
+        if self.bundle.scorer == "bi-encoder":
+            return BiEncoder(self.bundle, self.engine), {}
         return CrossEncoder(self.bundle, self.engine), {}
 
     def _stream(

@@ -8,7 +8,7 @@ import torch
 from konkyo import Explainer
 from konkyo.bundle import open_bundle
 from konkyo_export import graphs, tokenizing
-from konkyo_export.pair import write_pair_bundle
+from konkyo_export.bundling import write_pair_bundle
 from konkyo_export.writing import ExportError
 
 

@@ -1,4 +1,5 @@
 import itertools
+import json
 import socket
 import subprocess
 import sys
@@ -130,16 +131,30 @@ def test_bad_input_gets_one_line_and_leaves_nothing(export, tmp_path, capsys, op
 def test_an_unknown_architecture_is_refused_before_training(export, tiny_encoder, capsys):
     assert export("--base", tiny_encoder("electra")) == 1
     assert capsys.readouterr().err.endswith(
-        "is an unsupported kind of model, electra: use bert, roberta, xlm-roberta\n"
+        "is an unsupported kind of model, electra: use bert, roberta, xlm-roberta, modernbert\n"
     )
 
 
-def test_a_tokenizer_without_a_fast_form_is_refused_before_training(export, tiny_encoder, capsys):
+def test_a_tokenizer_that_the_runtime_lacks_is_refused_before_training(export, tiny_encoder, capsys):
     folder = tiny_encoder(pieces="wordpiece")
     (folder / "tokenizer.json").unlink()
     (folder / "tokenizer_config.json").write_text('{"tokenizer_class": "BertJapaneseTokenizer"}', encoding="utf-8")
     assert export("--base", folder) == 1
-    assert "uses BertJapaneseTokenizer, and a bundle needs a model with a tokenizer.json" in capsys.readouterr().err
+    assert "uses basic word splitting, and konkyo reproduces only plain MeCab" in capsys.readouterr().err
+
+
+def test_mecab_models_train_and_keep_their_own_dictionaries(export, tiny_encoder, tmp_path, capsys):
+    models = ["--base", tiny_encoder(pieces="unidic_lite"), "--embedder", tiny_encoder(pieces="unnamed"), "--epochs", 1]
+    assert export(*models) == 1
+    assert capsys.readouterr().err.endswith("give --mecab-dictionary ipadic or unidic_lite\n")
+    assert export(*models, "--mecab-dictionary", "ipadic") == 0
+    files = (tmp_path / f"bundle/{role}.mecab.json" for role in ("classifier", "embedder"))
+    assert [json.loads(path.read_bytes())["dictionary"] for path in files] == ["unidic_lite", "ipadic"]
+    assert len(Explainer(tmp_path / "bundle").explain("猫が走る。", "犬が歩く。", "paper").evidence) == 2
+
+
+def test_modernbert_trains(export, tiny_encoder):
+    assert export("--base", tiny_encoder("modernbert"), "--keep-embedder", "--epochs", 1) == 0
 
 
 def test_folders_in_use_are_refused(export, tmp_path, capsys):

@@ -1,55 +1,53 @@
 """The pair paper's scorer: a fine-tuned BERT reads both texts, and a Sentence-BERT embeds their phrases."""
 
-import itertools
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
 from konkyo.bundle import Bundle
 from konkyo.engine import Engine, Floats
+from konkyo.errors import BundleError
 from konkyo.pair import Pair
 from konkyo.scorers import Mask
-from konkyo.scorers.cache import Cache
-from konkyo.scorers.masking import Masker, Tokens
+from konkyo.scorers.masking import Tokens
+from konkyo.scorers.sentence_bert import SentenceBert
 from konkyo.scorers.transformer import Transformer
-from konkyo.text.phrases import Range
-from konkyo.text.sentence import Sentence
-
-CACHED_PHRASES = 10_000
 
 
-class CrossEncoder:
-    """Each masked variant is a full pass, and the variants of a pair share a batch."""
+@dataclass(frozen=True)
+class Head:
+    """Output number `similar` competes with the others in a softmax, or is measured against `boundary`."""
+
+    similar: int = 1
+    softmax: bool = True
+    boundary: float = 0.0
+
+    def log_odds(self, logits: Floats) -> float:
+        rival = np.logaddexp.reduce(np.delete(logits, self.similar)) if self.softmax else self.boundary
+        return float(logits[self.similar] - rival)
+
+
+class CrossEncoder(SentenceBert):
+    """Each masked variant is a full pass, and variants of about the same length share a batch."""
 
     def __init__(self, bundle: Bundle, engine: Engine) -> None:
         self.classifier = Transformer(bundle, "classifier", engine)
+        try:
+            self.head = Head(**bundle.settings.get("head", {}))
+        except TypeError as error:
+            raise BundleError(f"the bundle {bundle.folder} is damaged: cannot read its head ({error})") from error
         self.classifier.load()  # a device that does not work is refused now
-        self.embedder = Transformer(bundle, "embedder", engine, sibling=self.classifier)
-        self._vectors: Cache[str, Floats] = Cache(CACHED_PHRASES)
+        super().__init__(Transformer(bundle, "embedder", engine, sibling=self.classifier))
 
     def check(self, pair: Pair) -> None:
         masker = self.classifier.masker()
         a, b = pair.a.text, pair.b.text
         if len(masker.pair(a, b).ids) > 0.9 * masker.template.window:
-            # A mask can cut a token in two, so the longest variant has to fit as well.
-            masker.pair(a, b, _longest_variant(masker, pair.a), _longest_variant(masker, pair.b))
-
-    def forget(self) -> None:
-        self._vectors.clear()
-
-    def embed(self, sentences: Sequence[Sentence]) -> list[Floats]:
-        texts = [sentence.text[p.start : p.end] for sentence in sentences for p in sentence.phrases]
-        vectors = iter(self._vectors.get_many(texts, self.embed_texts))
-        return [np.stack(list(itertools.islice(vectors, len(sentence.phrases)))) for sentence in sentences]
+            masker.pair(a, b, masker.longest_variant(pair.a), masker.longest_variant(pair.b))
 
     def score(self, questions: Sequence[tuple[Pair, Sequence[Mask]]]) -> list[Floats]:
         return self.score_texts([(pair.a.text, pair.b.text, masks) for pair, masks in questions])
-
-    def embed_texts(self, texts: Sequence[str]) -> list[Floats]:
-        """A unit vector for each text."""
-        masker = self.embedder.masker()
-        vectors = self.embedder.run([masker.single(text) for text in texts], "sentence_embedding")
-        return [vector / max(np.linalg.norm(vector), np.float32(1e-12)) for vector in vectors]
 
     def score_texts(self, questions: Sequence[tuple[str, str, Sequence[Mask]]]) -> list[Floats]:
         """As `score`, for texts that have not been analysed."""
@@ -57,10 +55,5 @@ class CrossEncoder:
         for a, b, masks in questions:
             masker = self.classifier.masker()
             rows += [masker.pair(a, b, mask.a, mask.b) for mask in masks]
-        log_odds = (similar - dissimilar for dissimilar, similar in self.classifier.run(rows, "logits"))
+        log_odds = map(self.head.log_odds, self.classifier.run(rows, "logits"))
         return [np.fromiter(log_odds, np.float32, len(masks)) for _, _, masks in questions]
-
-
-def _longest_variant(masker: Masker, sentence: Sentence) -> list[Range]:
-    variants: list[list[Range]] = [[], *([(phrase.start, phrase.end)] for phrase in sentence.phrases)]
-    return max(variants, key=lambda ranges: len(masker.ids(sentence.text, ranges)))

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from konkyo.errors import InputError
 from konkyo.text.phrases import Range
+from konkyo.text.sentence import Sentence
 
 # The ids of a stretch of text, given whether a mask comes right before it.
 Encode = Callable[[str, bool], Sequence[int]]
@@ -60,6 +61,11 @@ class Masker:
             position = end
         ids += self._encode(text[position:], position > 0)
         return ids
+
+    def longest_variant(self, sentence: Sentence) -> list[Range]:
+        """The phrase, if any, whose mask makes the sentence longest: a mask can cut a token in two."""
+        variants: list[list[Range]] = [[], *([(phrase.start, phrase.end)] for phrase in sentence.phrases)]
+        return max(variants, key=lambda ranges: len(self.ids(sentence.text, ranges)))
 
     def _checked(self, tokens: Tokens, name: str) -> Tokens:
         if len(tokens.ids) > self.template.window:

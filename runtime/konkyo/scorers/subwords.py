@@ -7,9 +7,15 @@ from pathlib import Path
 import tokenizers
 
 from konkyo.errors import BundleError
+from konkyo.scorers.mecab import SUFFIX, MecabSubwords
 
 _WORD_MARKS = ("▁", "Ġ")
 _BYTE = re.compile("<0x[0-9A-F]{2}>")
+
+
+def open_subwords(path: Path) -> "Subwords | MecabSubwords":
+    """The tokenizer in a bundle's file, whose name tells its kind."""
+    return MecabSubwords(path) if path.name.endswith(SUFFIX) else Subwords(path)
 
 
 class Subwords:

@@ -1,5 +1,6 @@
 """A transformer of a bundle: its tokenizer, and its graph run in batches of bounded size."""
 
+import itertools
 import threading
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
@@ -10,11 +11,15 @@ from numpy.typing import NDArray
 from konkyo.bundle import Bundle
 from konkyo.engine import Engine, Floats, Graph
 from konkyo.errors import BundleError
-from konkyo.scorers.masking import Masker, Template, Tokens
-from konkyo.scorers.subwords import Subwords
+from konkyo.scorers.masking import Encode, Masker, Template, Tokens
+from konkyo.scorers.subwords import open_subwords
 
 # Tokens in a batch, padding included. This bounds memory, and larger batches are no faster on a CPU.
 BATCH_TOKENS = {"cpu": 4096, "cuda": 32768}
+# What a call costs on a CPU beyond its tokens: a pass through memory for the weights, which takes as long as a few
+# tokens, and a fixed part, which takes as long as one token in a graph of this size.
+CALL_TOKENS = 6
+CALL_BYTES = 30_000_000
 
 
 class Transformer:
@@ -28,11 +33,12 @@ class Transformer:
             self._template = Template(**settings["template"])
         except (KeyError, TypeError) as error:
             raise BundleError(f"the bundle {bundle.folder} is damaged: cannot read its {role} ({error})") from error
-        self._subwords: Subwords
+        self._encode: Encode
         if sibling and sibling._tokenizer_path == self._tokenizer_path:
-            self._subwords = sibling._subwords
+            self._encode = sibling._encode
         else:
-            self._subwords = Subwords(self._tokenizer_path)
+            self._encode = open_subwords(self._tokenizer_path).encode
+        self._call_cost = CALL_TOKENS + CALL_BYTES // max(self._graph_path.stat().st_size, 1)
         self._engine = engine
         self._graph: Graph | None = None
         self._lock = threading.Lock()
@@ -43,16 +49,29 @@ class Transformer:
             return self._graph
 
     def masker(self) -> Masker:
-        return Masker(self._subwords.encode, self._template)
+        return Masker(self._encode, self._template)
 
     def run(self, rows: Sequence[Tokens], output: str) -> list[Floats]:
         """The graph's `output` for each row. Equal rows are computed once."""
         results: dict[Tokens, Floats] = {}
         graph = self.load()
-        for batch in batches(list(dict.fromkeys(rows)), BATCH_TOKENS[self._engine.device]):
+        device, distinct = self._engine.device, list(dict.fromkeys(rows))
+        groups = length_groups(distinct, self._call_cost) if device == "cpu" else [distinct]
+        for batch in (batch for group in groups for batch in batches(group, BATCH_TOKENS[device])):
             [values] = graph.run(pad(batch, self._template.pad), output)
             results.update(zip(batch, values, strict=True))
         return [results[row] for row in rows]
+
+
+def length_groups(rows: Sequence[Tokens], call_cost: int) -> list[list[Tokens]]:
+    """The rows by length, parted at the least cost: the tokens once padded, and `call_cost` for each group."""
+    ordered = sorted(rows, key=lambda row: len(row.ids))
+    # For each place where the length changes, the least cost of the rows before it and the cuts that give it.
+    best = {0: (0, [0])}
+    for length, end in {len(row.ids): end for end, row in enumerate(ordered, 1)}.items():
+        cost, start = min((cost + call_cost + (end - start) * length, start) for start, (cost, _) in best.items())
+        best[end] = cost, [*best[start][1], end]
+    return [ordered[start:end] for start, end in itertools.pairwise(best[len(ordered)][1])]
 
 
 def batches(rows: Sequence[Tokens], budget: int) -> Iterator[list[Tokens]]:
