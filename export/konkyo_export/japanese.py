@@ -15,9 +15,9 @@ IPADIC_MODELS = ("sentence-bert-base-ja-mean-tokens-v2",)
 
 def settle(tokenizer: Any, name: str, dictionary: str | None) -> Any:
     """The tokenizer that the model was trained with. `dictionary` serves if the model does not name its own."""
-    if "word_tokenizer_type" in tokenizer.init_kwargs and not isinstance(tokenizer, BertJapaneseTokenizer):
+    if "word_tokenizer_type" in tokenizer.init_kwargs and not hasattr(tokenizer, "word_tokenizer_type"):
         tokenizer = BertJapaneseTokenizer.from_pretrained(name)  # its files name no class, so it was taken for BERT's
-    if not isinstance(tokenizer, BertJapaneseTokenizer) or tokenizer.word_tokenizer_type != "mecab":
+    if getattr(tokenizer, "word_tokenizer_type", None) != "mecab":
         return tokenizer
     options = tokenizer.mecab_kwargs or {}
     if "mecab_dic" not in options:
