@@ -1,5 +1,7 @@
 """Which phrases of one text answer to which of the other."""
 
+import itertools
+import math
 from typing import NamedTuple
 
 import lap
@@ -16,9 +18,11 @@ from konkyo.text.traits import CASES, Trait
 
 MOST_PHRASES = 3  # in one side of a link
 
-_PAIRING_THRESHOLD = 0.42
-_MERGING_GAIN = 0.04
-_SAME_CASE, _BOTH_PREDICATES, _SAME_NEIGHBOUR = 0.12, 0.16, 0.2
+_PAIRING_THRESHOLD = 0.24
+# What a merge must add to a link's likeness: a subject or object is worth showing alone, and a modifier less so.
+_ARGUMENT_GAIN, _MODIFIER_GAIN = 0.03, -0.02
+_MATCHING = 0.3  # the likeness from which two units lend support to their neighbours
+_SAME_CASE, _BOTH_PREDICATES, _SAME_NEIGHBOUR = 0.14, 0.2, 0.17
 # How strongly a fact says that two words fill the same place, whether or not they agree.
 _KINSHIP = {
     Fact.SHARED_KANJI: 0.4,
@@ -51,53 +55,55 @@ def align_greedily(a: Floats, b: Floats) -> list[Link]:
     for i, j in zip(*np.unravel_index(order, cosines.shape), strict=True):
         if i not in partners and j not in partners.values():
             partners[int(i)] = int(j)
-    links = [Link(range(i, i + 1), range(j, j + 1), _cosine(a[i], b[j])) for i, j in partners.items()]
+    links = [Link(range(i, i + 1), range(j, j + 1), min(1.0, float(cosines[i, j]))) for i, j in partners.items()]
     singles_a, singles_b = ([range(i, i + 1) for i in range(len(side))] for side in (a, b))
     return _with_leftovers(links, singles_a, singles_b)
 
 
-def align(pair: Pair, a: Floats, b: Floats) -> list[Link]:
+def align(pair: Pair, a: Floats, b: Floats, chance_cosine: float = 0.0) -> list[Link]:
     """The best overall pairing by meaning and by place in the sentence. Every phrase is in exactly one link."""
-    likeness = _Likeness(pair, a, b)
+    likeness = _Likeness(pair, a, b, chance_cosine)
     units = _units(pair.a), _units(pair.b)
-    content = likeness.table(*units)
+    content = np.array([[likeness.of(x, y) for y in units[1]] for x in units[0]])
     affinity = content + _context(content) + _roles(pair, *units)
     # Repeated phrases tie; the slight pull to the diagonal pairs them in order.
-    drift = np.subtract.outer(np.linspace(0, 1, len(units[0])), np.linspace(0, 1, len(units[1]))) ** 2
+    drift = np.subtract.outer(*[(np.arange(len(side)) + 0.5) / len(side) for side in units]) ** 2
     cost = 2 - affinity.round(3) + 0.02 * drift
     _, partners, _ = lap.lapjv(cost, extend_cost=True, cost_limit=2 - _PAIRING_THRESHOLD)
     runs = [[units[0][i], units[1][j]] for i, j in enumerate(partners) if j >= 0]
     for side, sentence in enumerate((pair.a, pair.b)):
-        for unit in units[side][::-1] + units[side]:
-            if not any(unit.start in run[side] for run in runs):
-                _merge(unit, side, runs, likeness, _is_light(sentence.phrases[unit.start]))
-    links = [Link(x, y, _cosine(a[x.start : x.stop].sum(0), b[y.start : y.stop].sum(0))) for x, y in runs]
+        # Backwards and then forwards, so that a link can grow by two units in either direction.
+        waiting = [unit for unit in units[side][::-1] if not any(unit == run[side] for run in runs)]
+        left = [unit for unit in waiting if not _merge(unit, side, runs, likeness, sentence)]
+        for unit in left[::-1] if len(left) < len(waiting) else ():
+            _merge(unit, side, runs, likeness, sentence)
+    links = [Link(x, y, likeness.cosine(x, y)) for x, y in runs]
     return _with_leftovers(links, *units)
 
 
 class _Likeness:
-    """How alike runs of phrases are: half by their vectors, half by how well the words of each cover the other's."""
+    """How alike two runs of phrases are. Plain lists, as runs are too short to repay a call to numpy."""
 
-    def __init__(self, pair: Pair, a: Floats, b: Floats) -> None:
-        self._vectors = a, b
-        self._kinship = _KINSHIP_BY_FACTS[pair.facts & (len(_KINSHIP_BY_FACTS) - 1)]
-        self._owners = [np.array([i for i, p in enumerate(s.phrases) for _ in p.words]) for s in (pair.a, pair.b)]
+    def __init__(self, pair: Pair, a: Floats, b: Floats, chance_cosine: float) -> None:
+        self._chance = min(chance_cosine, 0.9)
+        self._products: list[list[list[float]]] = [(x @ y.T).tolist() for x, y in ((a, b), (a, a), (b, b))]
+        self._kinship: list[list[float]] = _KINSHIP_BY_FACTS[pair.facts % len(_KINSHIP_BY_FACTS)].tolist()
+        self._edges = [[0, *itertools.accumulate(len(p.words) for p in s.phrases)] for s in (pair.a, pair.b)]
 
-    def table(self, runs_a: list[range], runs_b: list[range]) -> Floats:
-        (words_a, vectors_a), (words_b, vectors_b) = self._members(0, runs_a), self._members(1, runs_b)
-        covered_a = words_a @ (self._kinship[:, None] * words_b).max(2)
-        covered_b = (words_a[:, :, None] * self._kinship).max(1) @ words_b.T
-        coverage = (covered_a + covered_b) / np.add.outer(words_a.sum(1), words_b.sum(1))
-        table: Floats = (coverage + vectors_a @ vectors_b.T) / 2
-        return table
+    def of(self, a: range, b: range) -> float:
+        """Half by the runs' vectors, and half by how well the words of each cover the other's."""
+        rows, columns = self._edges
+        block = [row[columns[b.start] : columns[b.stop]] for row in self._kinship[rows[a.start] : rows[a.stop]]]
+        best = [*map(max, block), *map(max, zip(*block, strict=True))]
+        return (sum(best) / len(best) + (self.cosine(a, b) - self._chance) / (1 - self._chance)) / 2
 
-    def _members(self, side: int, runs: list[range]) -> tuple[Floats, Floats]:
-        """For each run, a flag for each word that is in it, and its unit vector."""
-        members = np.zeros((len(runs), len(self._vectors[side])), np.float32)
-        for row, run in zip(members, runs, strict=True):
-            row[run.start : run.stop] = 1
-        vectors = members @ self._vectors[side]
-        return members[:, self._owners[side]], vectors / np.sqrt((vectors * vectors).sum(1, keepdims=True))
+    def cosine(self, a: range, b: range) -> float:
+        """Of the sums of the runs' unit vectors."""
+        if len(a) == len(b) == 1:
+            return min(1.0, self._products[0][a.start][b.start])
+        blocks = zip(self._products, (a, a, b), (b, a, b), strict=True)
+        across, in_a, in_b = [sum([products[i][j] for i in x for j in y]) for products, x, y in blocks]
+        return min(1.0, across / math.sqrt(in_a * in_b))
 
 
 def _units(sentence: Sentence) -> list[range]:
@@ -119,16 +125,16 @@ def _is_light(phrase: Phrase) -> bool:
     return all(word.traits & Trait.LIGHT for word in phrase.words)
 
 
-def _context(content: Floats) -> Floats:
+def _context(content: NDArray[np.float64]) -> NDArray[np.float64]:
     """A bonus where the units before two units match, and where those after them do: 幅は|30cm and 幅は|50cm."""
-    matches = np.clip((content - 0.5) * 2, 0, 1)
+    matches = np.maximum(content - _MATCHING, 0) / (1 - _MATCHING)
     bonus = np.zeros_like(content)
     bonus[1:, 1:] += matches[:-1, :-1]
     bonus[:-1, :-1] += matches[1:, 1:]
-    return bonus * np.float32(_SAME_NEIGHBOUR)
+    return bonus * _SAME_NEIGHBOUR
 
 
-def _roles(pair: Pair, units_a: list[range], units_b: list[range]) -> NDArray[np.float64]:
+def _roles(pair: Pair, units_a: list[range], units_b: list[range]) -> list[list[float]]:
     """A bonus for the same case particle (は counts as が), and for two predicates."""
 
     def roles(sentence: Sentence, units: list[range]) -> list[int]:
@@ -136,25 +142,27 @@ def _roles(pair: Pair, units_a: list[range], units_b: list[range]) -> NDArray[np
         traits[-1] |= Trait.PREDICATE
         return [t | Trait.GA if t & Trait.WA else t for t in traits]
 
-    shared = np.bitwise_and.outer(roles(pair.a, units_a), roles(pair.b, units_b))
-    bonus: NDArray[np.float64] = _SAME_CASE * (shared & CASES > 0) + _BOTH_PREDICATES * (shared & Trait.PREDICATE > 0)
-    return bonus
+    others, predicate = roles(pair.b, units_b), int(Trait.PREDICATE)
+    shared = [[own & other for other in others] for own in roles(pair.a, units_a)]
+    return [[_SAME_CASE * (x & CASES > 0) + _BOTH_PREDICATES * (x & predicate > 0) for x in row] for row in shared]
 
 
-def _merge(unit: range, side: int, runs: list[list[range]], likeness: _Likeness, light: bool) -> None:
+def _merge(unit: range, side: int, runs: list[list[range]], likeness: _Likeness, sentence: Sentence) -> bool:
     """Add an unpaired unit to the link beside it, if that brings the link's sides closer or the unit only ends it."""
+    light = _is_light(sentence.phrases[unit.start])
     best = None
-    most = _MERGING_GAIN
+    most = _ARGUMENT_GAIN if sentence.phrases[unit[-1]].traits & (Trait.GA | Trait.WA | Trait.WO) else _MODIFIER_GAIN
     for run in runs:
         own, other = run[side], run[1 - side]
         if (own.stop == unit.start or unit.stop == own.start) and len(own) + len(unit) <= MOST_PHRASES:
             grown = range(min(own.start, unit.start), max(own.stop, unit.stop))
-            table = likeness.table([other], [own, grown]) if side else likeness.table([own, grown], [other])
-            gain = 1.0 if light and own.stop == unit.start else float(table.flat[1] - table.flat[0])
+            gain = (likeness.of(other, grown) if side else likeness.of(grown, other)) - likeness.of(*run)
+            gain += light and own.stop == unit.start
             if gain > most:
                 best, most = (run, grown), gain
     if best:
         best[0][side] = best[1]
+    return best is not None
 
 
 def _with_leftovers(links: list[Link], units_a: list[range], units_b: list[range]) -> list[Link]:
@@ -163,7 +171,3 @@ def _with_leftovers(links: list[Link], units_a: list[range], units_b: list[range
     links = links + [Link(unit, range(0)) for unit in units_a if unit.start not in linked_a]
     links.sort(key=lambda link: link.a.start)
     return links + [Link(range(0), unit) for unit in units_b if unit.start not in linked_b]
-
-
-def _cosine(x: Floats, y: Floats) -> float:
-    return min(1.0, float(x @ y / np.sqrt((x @ x) * (y @ y))))

@@ -14,7 +14,7 @@ from konkyo.text.traits import CASES, Trait
 # The effects below which a link counts against similarity: in other words, and in the same words.
 _AGAINST, _FIRMLY_AGAINST = -0.5, -1.5
 _AGREES = Fact.SAME_WORD | Fact.SAME_VALUE | Fact.SYNONYM | Fact.LISTED_SAME | Fact.SAME_READING
-_UNRELATED = 0.6  # a cosine
+_UNRELATED = 0.45  # a cosine
 
 
 def relate(pair: Pair, link: Link, effect: float) -> tuple[Relation, Reason | None]:
@@ -22,6 +22,8 @@ def relate(pair: Pair, link: Link, effect: float) -> tuple[Relation, Reason | No
     if not (link.a and link.b):
         return "only_a" if link.a else "only_b", None
     a, b = pair.a.phrases[link.a.start : link.a.stop], pair.b.phrases[link.b.start : link.b.stop]
+    if effect >= _FIRMLY_AGAINST and [p.words for p in a] == [p.words for p in b]:
+        return "common", None
     facts = pair.facts[_words(pair.a, link.a), _words(pair.b, link.b)]
     agreeing = facts & _AGREES > 0
     lone = ~(agreeing.any(1)[:, None] & agreeing.any(0))  # cells where either word lacks a match
@@ -41,8 +43,15 @@ def relate(pair: Pair, link: Link, effect: float) -> tuple[Relation, Reason | No
         return "differs", "number"
     if not same_words:
         return "differs", "term"
-    moved = a[-1].traits & CASES != b[-1].traits & CASES or _has(facts, Fact.SAME_PHRASE)
-    return "differs", "role" if moved else None
+    if a[-1].traits & CASES != b[-1].traits & CASES or _rearranged(pair):
+        return "differs", "role"
+    return ("common", None) if [p.segments for p in a] == [p.segments for p in b] else ("differs", None)
+
+
+def _rearranged(pair: Pair) -> bool:
+    """Whether the texts have the same words, so that only their places can differ."""
+    agreeing = pair.facts & _AGREES > 0
+    return bool(agreeing.any(0).all() and agreeing.any(1).all())
 
 
 def _words(sentence: Sentence, run: range) -> slice:

@@ -30,7 +30,9 @@ def register(commands: options.Commands) -> None:
     parser.add_argument("file", type=Path, metavar="FILE", help="CSV, TSV, JSON Lines or xlsx")
     parser.add_argument("-o", "--output", type=Path, metavar="OUT", required=True, help="a .jsonl, .csv or .xlsx file")
     parser.add_argument("--overwrite", action="store_true", help="replace OUT if it exists")
-    parser.add_argument("--scores-only", action="store_true", help="give the verdicts without their evidence")
+    kind = parser.add_mutually_exclusive_group()
+    kind.add_argument("--scores-only", action="store_true", help="give the verdicts without their evidence")
+    kind.add_argument("--compare", action="store_true", help="the cells hold whole documents: compare them")
     options.add_method_option(parser)
     options.add_explainer_options(parser)
     parser.add_argument("--ray", action="store_true", help="run on the Ray cluster at RAY_ADDRESS, or a local one")
@@ -71,13 +73,18 @@ def _batch(args: argparse.Namespace) -> int:
 
 def _row_work(args: argparse.Namespace) -> tuple[dict[str, "Column"], "Loader"]:
     """The columns to read, and what to do with them."""
+    from konkyo.batch.documents import comparing
     from konkyo.batch.pairs import Settings, explaining, scoring
     from konkyo.tables.pairs import pair_columns
 
     model, glossary = (path and path.absolute() for path in (args.model, args.glossary))  # for Ray's workers
     settings = Settings(model, args.splitter, glossary, args.threshold)
-    load = partial(scoring, settings) if args.scores_only else partial(explaining, settings, args.method)
-    return pair_columns(args.column_a, args.column_b), load
+    columns = pair_columns(args.column_a, args.column_b)
+    if args.compare and args.method != "pairs":
+        raise InputError("--compare always uses the pairs method: leave out --method")
+    if args.compare or args.scores_only:
+        return columns, partial(comparing if args.compare else scoring, settings)
+    return columns, partial(explaining, settings, args.method)
 
 
 def _summary(count: "Count", output: Path) -> str:

@@ -19,7 +19,6 @@ from konkyo.text.traits import Trait
 
 # What these have in common is what all of a model's vectors have in common, which says nothing of a subject.
 _UNRELATED_WORDS = "山 政府 料理 機械 歌 赤 病院 契約 昨日 数学 猫 電池 静か 説明 駅 布 天気 確認 窓 高さ 会議 カード"
-_BLIND = 0.6  # a model that puts one in ten pairs of them above this cosine cannot tell words apart
 _EMPTY_WORDS = re.compile("不?可|可能|利用|使用|使う|場合|時|方|願う|約|非?対応|行う|機能|有り?|無し?")
 _SLIGHT_TRAITS = Trait.LIGHT | Trait.SYMBOL | Trait.AFFIX | Trait.OTHER | Trait.PRONOUN | Trait.YES | Trait.NO
 _TOPIC, _SLIGHT, _NOTE = 1.3, 0.25, 0.3  # weights, against 1 for other words
@@ -52,15 +51,13 @@ class Subjects:
         self._vectors: dict[Hashable, Floats] = {}
         unrelated = np.concatenate(explainer.scorer.embed(list(map(explainer.sentence, _UNRELATED_WORDS.split()))))
         self._centre = unrelated.mean(0)
-        centred = _unit(unrelated - self._centre)
-        self._sighted = bool(np.quantile((centred @ centred.T)[np.triu_indices(len(centred), 1)], 0.9) < _BLIND)
 
     def read(self, passages: Sequence[Passage]) -> list[Subject]:
         """The subjects of those passages that have words."""
         readable = [(passage, passage.sentence) for passage in passages if passage.sentence]
         if new := {key: alone for _, s in readable for key, alone in _words_alone(s, self._vectors)}:
             vectors = np.concatenate(self.explainer.scorer.embed(list(new.values())))
-            self._vectors.update(zip(new, _unit(vectors - self._centre) * self._sighted, strict=True))
+            self._vectors.update(zip(new, _unit(vectors - self._centre), strict=True))
         return [self._subject(*item) for item in readable]
 
     def _subject(self, passage: Passage, sentence: Sentence) -> Subject:

@@ -9,7 +9,8 @@ from konkyo.scorers import Mask, Scorer
 
 
 def best_links(scorer: Scorer, pairs: Sequence[Pair]) -> list[list[Link]]:
-    return [align(pair, *vectors) for pair, vectors in zip(pairs, phrase_vectors(scorer, pairs), strict=True)]
+    vectors = phrase_vectors(scorer, pairs)
+    return [align(pair, a, b, scorer.chance_cosine) for pair, (a, b) in zip(pairs, vectors, strict=True)]
 
 
 def by_pairs(scorer: Scorer, pairs: Sequence[Pair]) -> list[Findings]:

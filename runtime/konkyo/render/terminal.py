@@ -55,7 +55,7 @@ def new_table(*headings: str) -> Table:
 
 def _style(item: Evidence) -> str:
     """Underlining repeats what orange says, for those who cannot see it."""
-    if item.relation == "differs" or item.effect <= -_SLIGHT:
+    if item.relation == "differs" or (item.relation != "common" and item.effect <= -_SLIGHT):
         style = f"underline {ORANGE}"
     else:
         style = BLUE if item.effect >= _SLIGHT else ""

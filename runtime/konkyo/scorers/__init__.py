@@ -23,6 +23,10 @@ class Mask(NamedTuple):
 class Scorer(Protocol):
     """A pair model. Threads may share it, and no answer depends on what else is in the call."""
 
+    @property
+    def chance_cosine(self) -> float:
+        """The cosine that `embed` gives to phrases that have nothing to do with each other."""
+
     def check(self, pair: Pair) -> None:
         """Raise an InputError if the pair does not fit the model, before it can spoil a batch."""
 

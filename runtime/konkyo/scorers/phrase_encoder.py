@@ -15,7 +15,7 @@ from konkyo.text.phrases import Phrase
 CACHED_PHRASES = 4096
 _WORD_VECTOR_WEIGHT = 1.0  # in the vector for pairing, against 1 for the encoder's
 _ROW = 32  # phrases are packed into rows of about this many tokens, so that little is padding
-_TOKENS_PER_RUN = 1024
+_TOKENS_PER_RUN = {"cpu": 1024, "cuda": 32_768}
 
 
 class States(NamedTuple):
@@ -26,11 +26,12 @@ class States(NamedTuple):
 
 
 class PhraseEncoder:
-    def __init__(self, tokenizer: Tokenizer, graph: Graph, vectors: WordVectors) -> None:
+    def __init__(self, tokenizer: Tokenizer, graph: Graph, vectors: WordVectors, device: str) -> None:
         self.tokenizer = tokenizer
         self.cache: Cache[Hashable, States] = Cache(CACHED_PHRASES)
         self._graph = graph
         self._vectors = vectors
+        self._budget = _TOKENS_PER_RUN[device]
 
     def encode(self, phrases: Sequence[Phrase]) -> list[States]:
         by_key = {phrase.key: phrase for phrase in phrases}
@@ -40,7 +41,7 @@ class PhraseEncoder:
         pieces = [[segment_ids(self.tokenizer, segment) for segment in phrase.segments] for phrase in phrases]
         ids = [list(itertools.chain(*phrase)) for phrase in pieces]
         found: dict[int, States] = {}
-        for rows in _pack([len(tokens) for tokens in ids]):
+        for rows in _pack([len(tokens) for tokens in ids], self._budget):
             order = list(itertools.chain(*rows))
             tokens = self._run([[ids[i] for i in row] for row in rows])
             found.update(zip(order, self._pool(tokens, [(phrases[i], pieces[i]) for i in order]), strict=True))
@@ -81,7 +82,7 @@ def segment_ids(tokenizer: Tokenizer, segment: str) -> list[int]:
     return [token.id for token in tokenizer.model.tokenize(text.replace(" ", "▁"))]
 
 
-def _pack(lengths: list[int]) -> Iterator[list[list[int]]]:
+def _pack(lengths: list[int], budget: int) -> Iterator[list[list[int]]]:
     """Runs of rows of phrase indices. A row takes the longest phrase that fits, again and again."""
     waiting = sorted(range(len(lengths)), key=lengths.__getitem__)
     if sum(lengths) <= 4 * _ROW:
@@ -91,7 +92,7 @@ def _pack(lengths: list[int]) -> Iterator[list[list[int]]]:
     while by_length:
         width = max(_ROW, *by_length)
         rows: list[list[int]] = []
-        while by_length and len(rows) * width < _TOKENS_PER_RUN:
+        while by_length and len(rows) * width < budget:
             rows.append([])
             room = width
             while length := max((length for length in by_length if length <= room), default=0):

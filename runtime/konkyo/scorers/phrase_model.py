@@ -20,7 +20,7 @@ from konkyo.text.sentence import Sentence
 ENCODER, CLASSIFIER, TOKENIZER = "encoder.onnx", "classifier.onnx", "tokenizer.json"
 WORDS, VECTORS, THESAURUS = "words.npy", "vectors.npz", "thesaurus.json"
 
-_CELLS_PER_RUN = 16_384  # variants × words × words, which bounds the classifier's memory
+_CELLS_PER_RUN = {"cpu": 16_384, "cuda": 1_048_576}  # variants × words × words, which bounds the classifier's memory
 _JOBS_AT_ONCE = 256
 
 Side = dict[int, Phrase]  # by their place in the sentence
@@ -39,12 +39,15 @@ class _Job(NamedTuple):
 class PhraseModel:
     """A masked word is left out of the classifier's input, so that nothing of it reaches the score."""
 
+    chance_cosine = 0.0  # both parts of its vectors are centred
+
     def __init__(self, bundle: Bundle, engine: Engine) -> None:
         tokenizer = Tokenizer.from_file(str(bundle.path(TOKENIZER)))
         vectors = WordVectors(bundle.path(WORDS), bundle.path(VECTORS))
-        self.encoder = PhraseEncoder(tokenizer, engine.load(bundle.path(ENCODER)), vectors)
+        self.encoder = PhraseEncoder(tokenizer, engine.load(bundle.path(ENCODER)), vectors, engine.device)
         self.thesaurus: dict[str, list[list[int]]] = json.loads(bundle.path(THESAURUS).read_bytes())
         self._classifier = engine.load(bundle.path(CLASSIFIER))
+        self._budget = _CELLS_PER_RUN[engine.device]
 
     def check(self, pair: Pair) -> None:
         """Every pair within the bundle's limit on characters fits."""
@@ -60,7 +63,7 @@ class PhraseModel:
         answers = [np.empty(len(masks), np.float32) for _, masks in questions]
         jobs: list[_Job] = []
         for (pair, masks), answer in zip(questions, answers, strict=True):
-            for job in _jobs(pair, masks, answer):
+            for job in _jobs(pair, masks, answer, self._budget):
                 jobs.append(job)
                 if len(jobs) == _JOBS_AT_ONCE:
                     self._answer(jobs)
@@ -71,7 +74,7 @@ class PhraseModel:
     def _answer(self, jobs: list[_Job]) -> None:
         phrases = [phrase for job in jobs for side in job.sides for phrase in side.values()]
         states = {phrase.key: own for phrase, own in zip(phrases, self.encoder.encode(phrases), strict=True)}
-        for batch in _batches(jobs):
+        for batch in _batches(jobs, self._budget):
             (scores,) = self._classifier.run(self._inputs(batch, states))
             for job, row in zip(batch, scores, strict=True):
                 job.answer[job.places] = row[: len(job.places)]
@@ -95,7 +98,7 @@ class PhraseModel:
         return {"states": words, "places": places, "keep": keep, **bits}
 
 
-def _jobs(pair: Pair, masks: Sequence[Mask], answer: Floats) -> Iterator[_Job]:
+def _jobs(pair: Pair, masks: Sequence[Mask], answer: Floats, budget: int) -> Iterator[_Job]:
     """One job for all the masks of whole phrases, and one each for those that cut into a phrase."""
     size = max(pair.facts.shape)
     whole = dict(enumerate(pair.a.phrases)), dict(enumerate(pair.b.phrases))
@@ -114,7 +117,7 @@ def _jobs(pair: Pair, masks: Sequence[Mask], answer: Floats) -> Iterator[_Job]:
         facts = pair.vocabulary.facts(list(a.values()), list(b.values()))
         present = np.arange(max(*facts.shape, 1)) < np.array(facts.shape)[:, None]
         yield _Job((a, b), facts, present[None].astype(np.float32), answer, [place])
-    step = max(1, _CELLS_PER_RUN // size**2)
+    step = max(1, budget // size**2)
     for start in range(0, len(places), step):
         yield _Job(whole, pair.facts, keep[places[start : start + step]], answer, places[start : start + step])
 
@@ -137,13 +140,13 @@ def _remains(sentence: Sentence, ranges: Sequence[Range]) -> Side:
     return remains
 
 
-def _batches(jobs: list[_Job]) -> Iterator[list[_Job]]:
+def _batches(jobs: list[_Job], budget: int) -> Iterator[list[_Job]]:
     """Jobs of like shape together, within the budget."""
     batch: list[_Job] = []
     variants = 0
     for job in sorted(jobs, key=lambda job: (job.keep.shape[2], len(job.keep))):
         variants = max(variants, len(job.keep))
-        if batch and (len(batch) + 1) * variants * max(job.keep.shape[2], 16) ** 2 > _CELLS_PER_RUN:
+        if batch and (len(batch) + 1) * variants * max(job.keep.shape[2], 16) ** 2 > budget:
             yield batch
             batch, variants = [], len(job.keep)
         batch.append(job)

@@ -1,5 +1,6 @@
 """What the cross-encoder and the bi-encoder share: a Sentence-BERT that embeds phrases."""
 
+import functools
 import itertools
 from collections.abc import Sequence
 
@@ -12,6 +13,7 @@ from konkyo.scorers.transformer import Transformer
 from konkyo.text.sentence import Sentence
 
 CACHED_PHRASES = 10_000
+_UNRELATED_PHRASES = "山の 政府が 料理を 歌います。 赤い 病院で 昨日 猫は 電池と 静かに 走って 窓から".split()
 
 
 class SentenceBert:
@@ -20,6 +22,11 @@ class SentenceBert:
     def __init__(self, embedder: Transformer) -> None:
         self.embedder = embedder
         self._vectors: Cache[str, Floats] = Cache(CACHED_PHRASES)
+
+    @functools.cached_property
+    def chance_cosine(self) -> float:
+        vectors = np.array(self.embed_texts(_UNRELATED_PHRASES))
+        return float((vectors @ vectors.T)[np.triu_indices(len(vectors), 1)].mean())
 
     def forget(self) -> None:
         self._vectors.clear()

@@ -21,6 +21,10 @@ class Watched:
         self._progress = progress
         self._left = TOTAL
 
+    @property
+    def chance_cosine(self) -> float:
+        return self._scorer.chance_cosine
+
     def check(self, pair: Pair) -> None:
         self._scorer.check(pair)
 

@@ -37,11 +37,11 @@ def read_morphemes(text: str) -> list[Morpheme]:
         morphemes: list[Morpheme] = []
         start, surface = 0, ""
         for m in found:
-            surface += m.surface()
+            surface += (own := m.surface())
             end = offsets[m.end()] if offsets else m.end()
             if end is None or end == start:
                 continue
-            lemma = m.normalized_form() if surface == m.surface() else surface
+            lemma = m.normalized_form() if surface == own else surface
             synonyms = tuple(m.synonym_group_ids())
             morphemes.append(Morpheme(start, end, surface, lemma, m.reading_form(), m.part_of_speech(), synonyms))
             start, surface = end, ""

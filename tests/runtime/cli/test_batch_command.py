@@ -1,3 +1,4 @@
+import csv
 import importlib.util
 import json
 import os
@@ -116,3 +117,12 @@ def test_ray_gives_the_same_rows_in_order(explainer, monkeypatch, tmp_path):
     assert [(row["a"], row["b"]) for row in good] == pairs
     assert [row["probability"] for row in good] == pytest.approx(list(explainer.score_many(pairs)), abs=1e-4)
     assert bad["error"].startswith("text A has 20,000 characters")
+
+
+def test_compare_takes_cells_that_hold_documents():
+    write([('"重さ：250g\n産地：青森"', '"産地：青森\n重さ：480g"'), ("猫", "あ" * 50_001)])
+    assert batch("--compare", "-o", "out.csv") == 3
+    with Path("out.csv").open(encoding="utf-8-sig", newline="") as file:
+        first, second = csv.DictReader(file)
+    assert (first["konkyo_differs"], first["konkyo_common"]) == ("重さ：250g ≠ 重さ：480g", "産地：青森")
+    assert "document B has 50,001 characters" in second["konkyo_error"]

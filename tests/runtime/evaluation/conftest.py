@@ -12,6 +12,8 @@ from konkyo.tables.pairs import LabelledPair, LabelledPairs
 class ToyScorer:
     """The log-odds are a bias, plus the weight of each listed word that can be seen, once for each side."""
 
+    chance_cosine = 0.0
+
     def __init__(self, bias, weights):
         self.bias, self.weights = bias, weights
 

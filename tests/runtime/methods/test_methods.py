@@ -12,6 +12,8 @@ from konkyo.methods.shapley import by_shapley
 class Toy:
     """Scores what is left of text A by a rule, and counts its calls."""
 
+    chance_cosine = 0.0
+
     def __init__(self, real, rule):
         self.embed, self.rule, self.calls = real.scorer.embed, rule, 0
 

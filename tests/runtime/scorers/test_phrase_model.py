@@ -55,7 +55,7 @@ def test_different_unknown_characters_have_different_vectors(shipped):
 
 @given(st.lists(st.integers(1, 90), min_size=1, max_size=200))
 def test_packing_places_every_phrase_once(lengths):
-    assert sorted(i for rows in _pack(lengths) for row in rows for i in row) == list(range(len(lengths)))
+    assert sorted(i for rows in _pack(lengths, 256) for row in rows for i in row) == list(range(len(lengths)))
 
 
 def test_the_cache_computes_each_miss_once_and_drops_the_oldest():

@@ -18,6 +18,8 @@ OFFLINE = ["--disable-gpu", "--disable-quic", "--disable-background-networking",
 class Colours:
     """The log-odds are 2, less 2 for each 赤 or 青 that can be seen. A phrase pairs with the one in its place."""
 
+    chance_cosine = 0.0
+
     def check(self, pair):
         pass
 
