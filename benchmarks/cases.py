@@ -4,7 +4,7 @@ import argparse
 import json
 from pathlib import Path
 
-from konkyo import Explainer
+from konkyo import Evidence, Explainer
 from konkyo_export.default.families import Example
 from konkyo_export.default.figures import contrast_figures
 
@@ -23,6 +23,36 @@ def example(case: dict) -> Example:
     return Example(case["a"], case["b"], float(case["label"] == "similar"), (marked("a"), marked("b")))
 
 
+def beside_the_paper(explainer: Explainer) -> None:
+    """Pairs that flip the verdict are bold."""
+
+    def name(a: str | None, b: str | None, flips: bool) -> str:
+        text = "↔".join(filter(None, (a, b)))
+        return f"**{text}**" if flips else text
+
+    def named(item: Evidence) -> str:
+        return name(item.a and item.a.text, item.b and item.b.text, item.flips)
+
+    print("| Texts, and their label | The paper | `--method paper` | `--method pairs` |\n|---|---|---|---|")
+    found = total = 0
+    for case in read("paper"):
+        paper, pairs = (explainer.explain(case["a"], case["b"], method) for method in ("paper", "pairs"))
+        found += sum([e.a.text, e.b.text] in case["paper_pairs"] for e in paper.evidence if e.a and e.b)
+        total += len(case["paper_pairs"])
+        theirs = case["paper_pairs"] + [pair for pair in case["paper_evidence"] if pair not in case["paper_pairs"]]
+        cells = [
+            [case["a"], case["b"], f"*{case['label']}*"],
+            [f"*{case['paper_verdict']}*", *(name(*pair, pair in case["paper_evidence"]) for pair in theirs)],
+            [
+                f"*{paper.label}*, {paper.probability:.2f}",
+                *(named(e) for e in paper.evidence if (e.a and e.b) or e.flips),
+            ],
+            [f"{named(item)} {item.effect:+.1f}" for item in sorted(pairs.evidence, key=lambda item: item.effect)],
+        ]
+        print("|", " | ".join("<br>".join(cell) for cell in cells), "|")
+    print(f"\n{found} of the paper's {total} pairs are found.")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--model")
@@ -30,6 +60,7 @@ def main() -> None:
     for name in ("contrast", "specs"):
         figures = contrast_figures(explainer, list(map(example, read(name))))
         print(f"{name}:", ", ".join(f"{measure} {value:.3f}" for measure, value in figures.items()))
+    beside_the_paper(explainer)
 
 
 if __name__ == "__main__":

@@ -19,8 +19,7 @@ from konkyo.text.traits import CASES, Trait
 MOST_PHRASES = 3  # in one side of a link
 
 _PAIRING_THRESHOLD = 0.24
-# What a merge must add to a link's likeness: a subject or object is worth showing alone, and a modifier less so.
-_ARGUMENT_GAIN, _MODIFIER_GAIN = 0.03, -0.02
+_MERGING_GAIN = -0.02  # a modifier joins a link unless it clearly lowers its likeness
 _MATCHING = 0.3  # the likeness from which two units lend support to their neighbours
 _SAME_CASE, _BOTH_PREDICATES, _SAME_NEIGHBOUR = 0.14, 0.2, 0.17
 # How strongly a fact says that two words fill the same place, whether or not they agree.
@@ -92,10 +91,14 @@ class _Likeness:
 
     def of(self, a: range, b: range) -> float:
         """Half by the runs' vectors, and half by how well the words of each cover the other's."""
+        best = self.kinships(a, b)
+        return (sum(best) / len(best) + (self.cosine(a, b) - self._chance) / (1 - self._chance)) / 2
+
+    def kinships(self, a: range, b: range) -> list[float]:
+        """For each word of either run, its strongest kinship with a word of the other."""
         rows, columns = self._edges
         block = [row[columns[b.start] : columns[b.stop]] for row in self._kinship[rows[a.start] : rows[a.stop]]]
-        best = [*map(max, block), *map(max, zip(*block, strict=True))]
-        return (sum(best) / len(best) + (self.cosine(a, b) - self._chance) / (1 - self._chance)) / 2
+        return [*map(max, block), *map(max, zip(*block, strict=True))]
 
     def cosine(self, a: range, b: range) -> float:
         """Of the sums of the runs' unit vectors."""
@@ -148,18 +151,27 @@ def _roles(pair: Pair, units_a: list[range], units_b: list[range]) -> list[list[
 
 
 def _merge(unit: range, side: int, runs: list[list[range]], likeness: _Likeness, sentence: Sentence) -> bool:
-    """Add an unpaired unit to the link beside it, if that brings the link's sides closer or the unit only ends it."""
+    """Add an unpaired unit to a link beside it, if it only ends that link's phrase or suits the link's other side.
+
+    A subject or object is worth showing alone, so it joins only if the other side has a related word.
+    """
     light = _is_light(sentence.phrases[unit.start])
-    best = None
-    most = _ARGUMENT_GAIN if sentence.phrases[unit[-1]].traits & (Trait.GA | Trait.WA | Trait.WO) else _MODIFIER_GAIN
+    argument = sentence.phrases[unit[-1]].traits & (Trait.GA | Trait.WA | Trait.WO)
+    order = -1 if side else 1
+    best, most = None, _MERGING_GAIN
     for run in runs:
-        own, other = run[side], run[1 - side]
-        if (own.stop == unit.start or unit.stop == own.start) and len(own) + len(unit) <= MOST_PHRASES:
-            grown = range(min(own.start, unit.start), max(own.stop, unit.stop))
-            gain = (likeness.of(other, grown) if side else likeness.of(grown, other)) - likeness.of(*run)
-            gain += light and own.stop == unit.start
-            if gain > most:
-                best, most = (run, grown), gain
+        own, other = run[::order]
+        if (own.stop != unit.start and unit.stop != own.start) or len(own) + len(unit) > MOST_PHRASES:
+            continue
+        grown = range(min(own.start, unit.start), max(own.stop, unit.stop))
+        if light and own.stop == unit.start:
+            gain = 1.0
+        elif argument and not any(likeness.kinships(*(unit, other)[::order])):
+            continue
+        else:
+            gain = likeness.of(*(grown, other)[::order]) - likeness.of(*run)
+        if gain > most:
+            best, most = (run, grown), gain
     if best:
         best[0][side] = best[1]
     return best is not None

@@ -31,9 +31,7 @@ def test_awkward_text_is_explained_with_exact_offsets_or_refused(request, cases,
         spans = sorted((item.a for item in result.evidence if item.a), key=lambda span: span.start)
         assert result.a == text
         assert all(span.text == text[span.start : span.end] for span in spans)
-        assert "".join("".join(span.text for span in spans).split()).replace("\0", "") == "".join(text.split()).replace(
-            "\0", ""
-        )
+        assert "".join("".join(span.text for span in spans).split()) == "".join(text.split())
 
 
 def test_the_papers_method_finds_the_papers_pairs(shipped, cases):

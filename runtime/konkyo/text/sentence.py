@@ -2,7 +2,8 @@
 
 import re
 import unicodedata
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 
 from konkyo.errors import InputError
 from konkyo.span import Span
@@ -61,9 +62,18 @@ def analyse(text: str, splitter: Splitter, glossary: Glossary | None = None) -> 
             runs.append([])
         runs[-1].append(group := joined.get(i) or Group((morphemes[i],)))
         i += len(group.morphemes)
-    if not (phrases := tuple(filter(None, map(build_phrase, runs)))):
+    if not (phrases := list(filter(None, map(build_phrase, runs)))):
         raise InputError("the text is empty")
-    return Sentence(text, phrases)
+    return Sentence(text, tuple(phrases if text.isprintable() else _with_controls(text, phrases)))
+
+
+def _with_controls(text: str, phrases: list[Phrase]) -> Iterator[Phrase]:
+    """The models read control characters as spaces, but the spans leave out only real whitespace."""
+    end = 0
+    for phrase in phrases:
+        start = phrase.start - len(text[end : phrase.start].lstrip())
+        end = max(phrase.end, len(text.rstrip())) if phrase is phrases[-1] else phrase.end
+        yield replace(phrase, start=start, end=end)
 
 
 def _always_cuts(text: str, run: list[Group], after: Morpheme) -> bool:

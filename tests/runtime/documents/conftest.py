@@ -10,6 +10,7 @@ from konkyo import Explainer
 
 class Agreeable:
     log_odds = 3.0
+    chance_cosine = 0.0
 
     def __init__(self):
         self.scored = set()

@@ -95,11 +95,6 @@ def test_the_same_value_does_not_make_one_subject(rows):
     assert rows("幅：30cm", "高さ：30cm") == [("only_a", "幅：30cm", None), ("only_b", None, "高さ：30cm")]
 
 
-def test_vectors_that_cannot_tell_words_apart_are_not_used(agreeable, rows):
-    agreeable.scorer.vector = lambda lemma: np.eye(8, dtype=np.float32)[len(lemma) % 2]
-    assert [row[0] for row in rows("猫が鳴く。", "山に登る。")] == ["only_a", "only_b"]
-
-
 def test_values_swapped_between_sections_differ(rows):
     a, b = "■ 本体\n重さ：5g\n■ ケース\n重さ：40g", "■ ケース\n重さ：5g\n■ 本体\n重さ：40g"
     assert [row for row in rows(a, b) if "重さ" in row[1]] == [

@@ -55,15 +55,14 @@ def test_morphemes_tile_the_text(text):
 
 
 @given(TEXTS)
-def test_phrases_are_exact_and_leave_out_only_blanks(shipped, text):
+def test_phrases_are_exact_and_leave_out_only_whitespace(shipped, text):
     text += "猫"
     spans = shipped.split(text)
     assert all(span.text == text[span.start : span.end] != "" for span in spans)
     utf16 = text.encode("utf-16-le")
     assert all(utf16[2 * span.utf16_start : 2 * span.utf16_end].decode("utf-16-le") == span.text for span in spans)
     assert all(x.end <= y.start for x, y in itertools.pairwise(spans))
-    for m in read_morphemes(text):
-        assert m.blank or any(span.start <= m.start and m.end <= span.end for span in spans)
+    assert "".join("".join(span.text for span in spans).split()) == "".join(text.split())
 
 
 def test_superscripts_and_circled_numbers_do_not_join_a_number():
