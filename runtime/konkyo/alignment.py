@@ -18,7 +18,7 @@ from konkyo.text.traits import CASES, Trait
 
 MOST_PHRASES = 3  # in one side of a link
 
-_PAIRING_THRESHOLD = 0.24
+_PAIRING_THRESHOLD = 0.27
 _MERGING_GAIN = -0.02  # a modifier joins a link unless it clearly lowers its likeness
 _MATCHING = 0.3  # the likeness from which two units lend support to their neighbours
 _SAME_CASE, _BOTH_PREDICATES, _SAME_NEIGHBOUR = 0.14, 0.2, 0.17

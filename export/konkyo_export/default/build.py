@@ -20,8 +20,9 @@ from konkyo_export.default.batches import Lessons
 from konkyo_export.default.card import BASE, CREDITS, write_card
 from konkyo_export.default.corpora import FILES, Corpora
 from konkyo_export.default.examples import frequent_lemmas, gather_examples, rating_to_target
-from konkyo_export.default.graphs import round_weights, write_graphs
+from konkyo_export.default.graphs import round_weights, write_graphs, write_pairing
 from konkyo_export.default.network import Comparer, Encoder, Shape
+from konkyo_export.default.pairing import Pairing, fit_pairing
 from konkyo_export.default.splitter import ask_ginza, boundary_figures, lesson_sentences, teach_splitter
 from konkyo_export.default.tensors import Tensors
 from konkyo_export.default.thesaurus import build_thesaurus, read_contrast_sets
@@ -57,7 +58,16 @@ def build_default(
         write_graphs(encoder, comparer, shape, draft)
         for name in (TOKENIZER, WORDS, THESAURUS, SPLITTER):
             shutil.copyfile(prepared / name, draft / name)
-        _describe(draft, {}, [])
+        # The pairing is fitted on the runtime's own phrase states, so a stand-in opens the bundle first.
+        write_pairing(Pairing(sum(comparer.parts), shape.hidden), draft)
+        describe = partial(_describe, draft)
+        describe({}, {}, [])
+        captions = [row["sentence1"] for row in corpora.records("jsts_train")[::8]]
+        written = [example.a for example in figures.family_examples(pairs, "training")[::12]]
+        pairing, chance = fit_pairing(Explainer(draft, "cpu"), captions + written, base)
+        write_pairing(pairing, draft)
+        describe(settings := {"chance_cosine": round(chance, 3)}, {}, [])
+
         explainer = Explainer(draft, "cpu")
         expected = scores(comparer, lessons, tuning).sigmoid()
         texts = json.loads((prepared / "tuning.json").read_bytes())
@@ -69,7 +79,7 @@ def build_default(
         }
         references = [{"a": a, "b": b, "probability": explainer.score(a, b)} for a, b in REFERENCE_PAIRS]
         provenance = {"base": base, "data": CREDITS, "recipe": asdict(recipe), "figures": measured, "gap": gap}
-        _describe(draft, provenance, references)
+        describe(settings, provenance, references)
         write_card(draft, explainer, measured, gap)
 
 
@@ -134,7 +144,9 @@ def _calibrate(comparer: Comparer, lessons: Lessons) -> None:
     comparer.calibration.bias.data.fill_(float(fit.intercept_[0]))
 
 
-def _describe(draft: Path, provenance: dict[str, object], references: list[dict[str, object]]) -> None:
+def _describe(
+    draft: Path, settings: dict[str, float], provenance: dict[str, object], references: list[dict[str, object]]
+) -> None:
     write_manifest(
         draft,
         name=NAME,
@@ -142,7 +154,7 @@ def _describe(draft: Path, provenance: dict[str, object], references: list[dict[
         scorer="phrase",
         labels=["dissimilar", "similar"],
         max_characters=MAX_CHARACTERS,
-        settings={},
+        settings=settings,
         provenance=provenance,
         references=references,
     )

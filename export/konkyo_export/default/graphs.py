@@ -1,4 +1,4 @@
-"""Writes the phrase model as two ONNX graphs whose weights are stored in 8 bits and computed with in float32.
+"""Writes the phrase model as ONNX graphs whose weights are stored in 8 bits and computed with in float32.
 
 Computing in 8 bits would be little faster, and would make a score depend on the other rows of its batch.
 """
@@ -10,8 +10,9 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from konkyo.scorers.phrase_model import CLASSIFIER, ENCODER, VECTORS
+from konkyo.scorers.phrase_model import CLASSIFIER, ENCODER, PAIRING, VECTORS
 from konkyo_export.default.network import Comparer, Encoder, Shape
+from konkyo_export.default.pairing import Pairing
 
 _SMALLEST_ROUNDED = 100_000  # weights in a layer; smaller layers take little room as they are
 
@@ -78,6 +79,12 @@ def write_graphs(encoder: Encoder, comparer: Comparer, shape: Shape, folder: Pat
     }
     _write(encoder, encoder_inputs, "states", folder / ENCODER)
     _write(_Score(comparer), classifier_inputs, "scores", folder / CLASSIFIER)
+
+
+def write_pairing(pairing: Pairing, folder: Path) -> None:
+    inputs = pairing.map.in_features
+    round_weights(pairing)
+    _write(pairing, {"means": (("row", inputs), torch.float32)}, "vectors", folder / PAIRING)
 
 
 def _write(

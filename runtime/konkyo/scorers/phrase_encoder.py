@@ -13,7 +13,6 @@ from konkyo.scorers.word_vectors import WordVectors
 from konkyo.text.phrases import Phrase
 
 CACHED_PHRASES = 4096
-_WORD_VECTOR_WEIGHT = 1.0  # in the vector for pairing, against 1 for the encoder's
 _ROW = 32  # phrases are packed into rows of about this many tokens, so that little is padding
 _TOKENS_PER_RUN = {"cpu": 1024, "cuda": 32_768}
 
@@ -26,10 +25,11 @@ class States(NamedTuple):
 
 
 class PhraseEncoder:
-    def __init__(self, tokenizer: Tokenizer, graph: Graph, vectors: WordVectors, device: str) -> None:
+    def __init__(self, tokenizer: Tokenizer, graph: Graph, pairing: Graph, vectors: WordVectors, device: str) -> None:
         self.tokenizer = tokenizer
         self.cache: Cache[Hashable, States] = Cache(CACHED_PHRASES)
         self._graph = graph
+        self._pairing = pairing
         self._vectors = vectors
         self._budget = _TOKENS_PER_RUN[device]
 
@@ -60,7 +60,7 @@ class PhraseEncoder:
         words = np.hstack([segments[own], wholes[owners], static])
 
         counts = [len(phrase.words) for phrase, _ in phrases]
-        vectors = _unit(np.hstack([_unit(wholes), _WORD_VECTOR_WEIGHT * _unit(_means(static, counts))]))
+        (vectors,) = self._pairing.run({"means": _means(words, counts)})
         ends = itertools.accumulate(counts)
         return [States(words[end - n : end].copy(), v.copy()) for n, end, v in zip(counts, ends, vectors, strict=True)]
 
@@ -108,8 +108,3 @@ def _means(rows: Floats, sizes: list[int]) -> Floats:
     counts = np.array(sizes)
     means: Floats = np.add.reduceat(rows, counts.cumsum() - counts) / counts[:, None].astype(np.float32)
     return means
-
-
-def _unit(rows: Floats) -> Floats:
-    units: Floats = rows / np.sqrt(np.einsum("ij,ij->i", rows, rows) + np.float32(1e-12))[:, None]
-    return units

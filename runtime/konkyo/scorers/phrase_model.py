@@ -17,7 +17,7 @@ from konkyo.scorers.word_vectors import WordVectors
 from konkyo.text.phrases import Phrase, Range
 from konkyo.text.sentence import Sentence
 
-ENCODER, CLASSIFIER, TOKENIZER = "encoder.onnx", "classifier.onnx", "tokenizer.json"
+ENCODER, PAIRING, CLASSIFIER, TOKENIZER = "encoder.onnx", "pairing.onnx", "classifier.onnx", "tokenizer.json"
 WORDS, VECTORS, THESAURUS = "words.npy", "vectors.npz", "thesaurus.json"
 
 _CELLS_PER_RUN = {"cpu": 16_384, "cuda": 1_048_576}  # variants × words × words, which bounds the classifier's memory
@@ -39,12 +39,12 @@ class _Job(NamedTuple):
 class PhraseModel:
     """A masked word is left out of the classifier's input, so that nothing of it reaches the score."""
 
-    chance_cosine = 0.0  # both parts of its vectors are centred
-
     def __init__(self, bundle: Bundle, engine: Engine) -> None:
         tokenizer = Tokenizer.from_file(str(bundle.path(TOKENIZER)))
         vectors = WordVectors(bundle.path(WORDS), bundle.path(VECTORS))
-        self.encoder = PhraseEncoder(tokenizer, engine.load(bundle.path(ENCODER)), vectors, engine.device)
+        encoder, pairing = engine.load(bundle.path(ENCODER)), engine.load(bundle.path(PAIRING))
+        self.encoder = PhraseEncoder(tokenizer, encoder, pairing, vectors, engine.device)
+        self.chance_cosine: float = bundle.settings.get("chance_cosine", 0.0)
         self.thesaurus: dict[str, list[list[int]]] = json.loads(bundle.path(THESAURUS).read_bytes())
         self._classifier = engine.load(bundle.path(CLASSIFIER))
         self._budget = _CELLS_PER_RUN[engine.device]
