@@ -42,7 +42,7 @@ class Link(NamedTuple):
     cosine: float | None = None
 
     def mask(self, pair: Pair) -> Mask:
-        return Mask((pair.a.range(self.a),) if self.a else (), (pair.b.range(self.b),) if self.b else ())
+        return Mask((pair.a.extent(self.a),) if self.a else (), (pair.b.extent(self.b),) if self.b else ())
 
 
 def align_greedily(a: Floats, b: Floats) -> list[Link]:

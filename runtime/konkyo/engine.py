@@ -52,7 +52,7 @@ class Engine:
             raise BundleError(f"onnxruntime {onnxruntime.__version__} cannot load {path}: {error}") from error
 
     def _cuda_session(self, path: Path) -> Any:
-        if CUDA not in onnxruntime.get_available_providers():
+        if CUDA not in providers():
             raise DeviceError(f"cannot use CUDA: the onnxruntime in use is the CPU build. To replace it: {GPU_FIX}")
         try:
             onnxruntime.preload_dlls()
@@ -84,6 +84,10 @@ class Graph:
         """The named outputs, or all. Inputs that the graph does not take are left out."""
         results: list[Floats] = self._session.run(outputs or None, {name: inputs[name] for name in self.inputs})
         return results
+
+
+def providers() -> list[str]:
+    return list(onnxruntime.get_available_providers())
 
 
 def installed_wheels() -> dict[str, str]:

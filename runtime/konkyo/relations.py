@@ -26,7 +26,7 @@ def relate(pair: Pair, link: Link, effect: float) -> tuple[Relation, Reason | No
         return "common", None
     facts = pair.facts[_words(pair.a, link.a), _words(pair.b, link.b)]
     agreeing = facts & _AGREES > 0
-    lone = ~(agreeing.any(1)[:, None] & agreeing.any(0))  # cells where either word lacks a match
+    lone = ~np.outer(agreeing.any(1), agreeing.any(0))  # cells where either word lacks a match
     negated = _negated(a) != _negated(b)
 
     if _has(facts[lone], Fact.DECLARED_DIFFERENT):

@@ -4,6 +4,7 @@ Computing in 8 bits would be little faster, and would make a score depend on the
 """
 
 import warnings
+from collections.abc import Mapping
 from pathlib import Path
 
 import numpy as np
@@ -88,7 +89,7 @@ def write_pairing(pairing: Pairing, folder: Path) -> None:
 
 
 def _write(
-    module: nn.Module, inputs: dict[str, tuple[tuple[str | int, ...], torch.dtype]], output: str, path: Path
+    module: nn.Module, inputs: Mapping[str, tuple[tuple[str | int, ...], torch.dtype]], output: str, path: Path
 ) -> None:
     sizes = {"row": 3, "token": 5, "pair": 3, "variant": 5, "word": 7}
     example = [

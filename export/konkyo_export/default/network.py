@@ -42,8 +42,8 @@ class Block(nn.Module):
         scores = q.transpose(1, 2) @ k.permute(0, 2, 3, 1) * (self.width // self.heads) ** -0.5
         attended = ((scores + bias).softmax(-1) @ v.transpose(1, 2)).transpose(1, 2).reshape(shape)
         x = self.first_norm(x + self.mix(attended))
-        x = self.second_norm(x + self.down(functional.gelu(self.up(x))))
-        return x
+        output: Tensor = self.second_norm(x + self.down(functional.gelu(self.up(x))))
+        return output
 
 
 class Encoder(nn.Module):

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from importlib import metadata
 
 from konkyo.cli import options
-from konkyo.engine import GPU_FIX, installed_wheels, onnxruntime
+from konkyo.engine import GPU_FIX, installed_wheels, providers
 from konkyo.errors import KonkyoError
 from konkyo.explainer import Explainer
 from konkyo.render.terminal import printable
@@ -35,7 +35,7 @@ def _findings(args: argparse.Namespace) -> Iterator[tuple[str, str]]:
         yield package, next((found.version for found in metadata.distributions(name=package)), "not installed")
     wheels = installed_wheels()
     yield from wheels.items()
-    yield "providers", ", ".join(onnxruntime.get_available_providers())
+    yield "providers", ", ".join(providers())
     if len(wheels) > 1:
         yield "problem", f"{' and '.join(wheels)} overwrite each other's files. To keep the GPU one: {GPU_FIX}"
     try:

@@ -6,6 +6,7 @@ import numpy as np
 
 from konkyo.engine import Floats
 from konkyo.errors import require
+from konkyo.explanation import probability
 from konkyo.methods import Finding, Findings
 from konkyo.pair import Pair
 from konkyo.scorers import Mask, Scorer
@@ -47,7 +48,7 @@ def _explain(scorer: Scorer, pair: Pair) -> Findings:
 
     def predict(samples: list[tuple[int, ...]]) -> Floats:
         (scores,) = scorer.score([(pair, [Mask.union([words[i] for i in sample]) for sample in samples])])
-        return ((1 + np.tanh(scores / 2)) / 2).astype(np.float32)
+        return np.array(list(map(probability, scores.tolist())), np.float32)
 
     weights = lime_weights(len(words), predict)
     score, *masked = scorer.score([(pair, [Mask(), *(words[i] for i, _ in weights)])])[0].tolist()

@@ -1,7 +1,7 @@
 """The phrase model's Sentence-BERT, which reads each phrase once and on its own."""
 
 import itertools
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -27,7 +27,7 @@ class States(NamedTuple):
 class PhraseEncoder:
     def __init__(self, tokenizer: Tokenizer, graph: Graph, pairing: Graph, vectors: WordVectors, device: str) -> None:
         self.tokenizer = tokenizer
-        self.cache: Cache[Hashable, States] = Cache(CACHED_PHRASES)
+        self.cache: Cache[str, States] = Cache(CACHED_PHRASES)
         self._graph = graph
         self._pairing = pairing
         self._vectors = vectors
@@ -106,5 +106,4 @@ def _pack(lengths: list[int], budget: int) -> Iterator[list[list[int]]]:
 def _means(rows: Floats, sizes: list[int]) -> Floats:
     """The mean of each run of rows."""
     counts = np.array(sizes)
-    means: Floats = np.add.reduceat(rows, counts.cumsum() - counts) / counts[:, None].astype(np.float32)
-    return means
+    return np.divide(np.add.reduceat(rows, counts.cumsum() - counts), counts[:, None], dtype=np.float32)

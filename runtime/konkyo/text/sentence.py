@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from konkyo.errors import InputError
-from konkyo.span import Span
 from konkyo.text.bunsetsu import Splitter
 from konkyo.text.glossary import Glossary
 from konkyo.text.morphemes import Morpheme, read_morphemes
@@ -25,12 +24,9 @@ class Sentence:
     text: str
     phrases: tuple[Phrase, ...]
 
-    def range(self, phrases: range) -> Range:
+    def extent(self, phrases: range) -> Range:
         """The offsets of a run of phrases."""
         return self.phrases[phrases[0]].start, self.phrases[phrases[-1]].end
-
-    def span(self, phrases: range) -> Span:
-        return Span.of(self.text, *self.range(phrases))
 
 
 def check_text(text: str, limit: int, name: str = "the text", advice: str = "") -> None:

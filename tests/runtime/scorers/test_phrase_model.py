@@ -32,7 +32,7 @@ def test_masking_phrases_whole_or_word_by_word_is_the_same(shipped, in_a, in_b):
     pair = shipped.pair(A, B)
     whole, words = [], []
     for sentence, chosen in ((pair.a, in_a), (pair.b, in_b)):
-        whole.append(tuple(sentence.range(range(i, i + 1)) for i in sorted(chosen)))
+        whole.append(tuple(sentence.extent(range(i, i + 1)) for i in sorted(chosen)))
         words.append(tuple(w for w in word_ranges(sentence) if any(start <= w[0] < end for start, end in whole[-1])))
     fast, slow = score(shipped, A, B, Mask(*whole), Mask(*words))
     assert fast == pytest.approx(slow, abs=1e-4)
