@@ -6,6 +6,7 @@ import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
+from konkyo.documents.affinity import name_likeness
 from konkyo.documents.assignment import match
 from konkyo.documents.comparison import Comparison, Row
 from konkyo.documents.conflicts import relation
@@ -13,7 +14,7 @@ from konkyo.documents.grouping import grow, leftovers
 from konkyo.documents.layout import read_layout
 from konkyo.documents.passages import Document, Passage
 from konkyo.documents.progress import Progress
-from konkyo.documents.subjects import Subjects
+from konkyo.documents.subjects import Subject, Subjects
 from konkyo.explainer import Explainer
 from konkyo.explanation import Explanation
 from konkyo.span import Span
@@ -41,9 +42,9 @@ def compare(
     ]
     matches = grow(subjects, documents, sides, match(subjects, sides[0], sides[1], progress, 24), progress, 1)
     rows = [row for batch in progress.batches(matches, _PAIRS_AT_ONCE, 55) for row in _explain(explainer, a, b, batch)]
-    for p in leftovers(passages[0], [x for x, _ in matches]):
+    for p in leftovers(passages[0], [x.passage for x, _ in matches]):
         rows.append((Row(Span.of(a, p.start, p.end), None, "only_a", None), p, None))
-    for p in leftovers(passages[1], [y for _, y in matches]):
+    for p in leftovers(passages[1], [y.passage for _, y in matches]):
         rows.append((Row(None, Span.of(b, p.start, p.end), "only_b", None), None, p))
     return Comparison(a, b, explainer.bundle.name, _in_order(rows))
 
@@ -63,13 +64,14 @@ def _analyse(explainer: Explainer, text: str) -> Sentence | None:
     return sentence
 
 
-def _explain(explainer: Explainer, a: str, b: str, matches: Sequence[tuple[Passage, Passage]]) -> list[_Placed]:
-    pairs = [explainer.pair(x.sentence, y.sentence) for x, y in matches if x.sentence and y.sentence]
+def _explain(explainer: Explainer, a: str, b: str, matches: Sequence[tuple[Subject, Subject]]) -> list[_Placed]:
+    pairs = [explainer.pair(x.sentence, y.sentence) for x, y in matches]
     rows: list[_Placed] = []
     for (x, y), pair, explanation in zip(matches, pairs, explainer.explain_pairs(pairs), strict=True):
-        first, second = Span.of(a, x.start, x.end), Span.of(b, y.start, y.end)
+        first, second = Span.of(a, x.passage.start, x.passage.end), Span.of(b, y.passage.start, y.passage.end)
         shown = _as_written(explanation, first.text, second.text)
-        rows.append((Row(first, second, relation(pair, explanation), shown), x, y))
+        verdict = relation(pair, explanation, name_likeness(pair, x, y))
+        rows.append((Row(first, second, verdict, shown), x.passage, y.passage))
     return rows
 
 

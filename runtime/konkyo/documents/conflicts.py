@@ -1,44 +1,43 @@
 """Whether two matched passages are common ground. The model's verdict is not enough: numbers and denials must agree."""
 
-from konkyo.documents.denials import denials_conflict
-from konkyo.documents.numbers import numbers_conflict
-from konkyo.documents.subjects import is_slight, topic_length
+from konkyo.documents.attributes import answer, other_values, restated, same_values, value_words
+from konkyo.documents.denials import denials_conflict, has_denial
+from konkyo.documents.numbers import numbers_agree, numbers_conflict
 from konkyo.explanation import Explanation, Relation
 from konkyo.pair import Pair
 from konkyo.span import Span
-from konkyo.text.facts import Fact
 from konkyo.text.phrases import Phrase
 from konkyo.text.sentence import Sentence
 
-_AGREES = Fact.SAME_WORD | Fact.SAME_VALUE | Fact.SYNONYM | Fact.LISTED_SAME | Fact.SAME_READING | Fact.CONTAINS
+# The more easily two values agree by chance, the more alike the names must be for the values to decide.
+_NAMES_FOR_ANSWER, _NAMES_FOR_WORD, _NAMES_FOR_SENTENCE = 0.55, 0.3, 0.8
 
 
-def relation(pair: Pair, explanation: Explanation) -> Relation:
-    if [p.segments for p in pair.a.phrases] == [p.segments for p in pair.b.phrases]:
+def relation(pair: Pair, explanation: Explanation, names: float | None = None) -> Relation:
+    """`names` is the likeness of the attributes' names, if the match has any."""
+    a, b = pair.a.phrases, pair.b.phrases
+    if [p.segments for p in a] == [p.segments for p in b]:
         return "common"
-    differs = (
-        explanation.label == "dissimilar"
-        or any(item.reason in ("number", "negation") for item in explanation.evidence)
-        or numbers_conflict(pair.a.phrases, pair.b.phrases)
-        or denials_conflict([(_within(pair.a, item.a), _within(pair.b, item.b)) for item in explanation.evidence])
-        or _other_value(pair)
+    links = [(_within(pair.a, item.a), _within(pair.b, item.b)) for item in explanation.evidence]
+    if numbers_conflict(a, b) or denials_conflict(links) or other_values(pair):
+        return "differs"
+    if names is not None and _values_agree(pair, names):
+        return "common"
+    objected = any(
+        (item.reason == "number" and not numbers_agree(x, y)) or (item.reason == "negation" and has_denial(x, y))
+        for item, (x, y) in zip(explanation.evidence, links, strict=True)
     )
-    return "differs" if differs else "common"
+    return "differs" if objected or explanation.label == "dissimilar" else "common"
 
 
-def _other_value(pair: Pair) -> bool:
-    """素材：アルミ and 素材：スチール: two attributes whose values have no word in common."""
-    a, b = _value_words(pair.a), _value_words(pair.b)
-    return bool(a and b) and not (pair.facts[a][:, b] & _AGREES).any()
-
-
-def _value_words(sentence: Sentence) -> list[int]:
-    """The places of the words after an attribute's colon, but for those of yes or no; none if one is a number."""
-    words = [word for phrase in sentence.phrases for word in phrase.words]
-    first = topic_length(sentence, attribute=True) or len(words)
-    if any(word.value for word in words[first:]):
-        return []
-    return [at for at in range(first, len(words)) if not is_slight(words[at])]
+def _values_agree(pair: Pair, names: float) -> bool:
+    """Whether the values settle the match, so that the wording of the names does not count."""
+    answers = answer(pair.a), answer(pair.b)
+    if answers != (None, None):
+        return answers[0] == answers[1] and names >= _NAMES_FOR_ANSWER
+    if shortest := min(len(value_words(pair.a)), len(value_words(pair.b))):
+        return same_values(pair) and (shortest > 1 or names >= _NAMES_FOR_WORD)
+    return names >= _NAMES_FOR_SENTENCE and restated(pair)
 
 
 def _within(sentence: Sentence, span: Span | None) -> list[Phrase]:

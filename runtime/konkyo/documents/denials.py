@@ -32,6 +32,20 @@ def denials_conflict(links: Sequence[tuple[Sequence[Phrase], Sequence[Phrase]]])
     return flipped > 0 or len(stand_ins) < abs(surplus)
 
 
+def has_denial(a: Sequence[Phrase], b: Sequence[Phrase]) -> bool:
+    """Whether either denies anything. 不良品 against 不良 does not."""
+    return any(
+        word.traits & Trait.NEGATED or _denies(word, False, _lemmas(other)) or _is_lone_prefixed(word, other)
+        for own, other in ((a, b), (b, a))
+        for phrase in own
+        for word in phrase.words
+    )
+
+
+def _is_lone_prefixed(word: Word, other: Sequence[Phrase]) -> bool:
+    return bool(word.traits & Trait.NEGATIVE) and not any(lemma[:2] == word.lemma[:2] for lemma in _lemmas(other))
+
+
 def _denials(phrases: Sequence[Phrase], others: set[str]) -> Counter[int]:
     """How many denials each phrase holds, by its start. Those of なければならない and しかない do not count."""
     counts: Counter[int] = Counter()

@@ -19,7 +19,7 @@ def grow(
     edges: Sequence[Edge],
     progress: Progress,
     share: int,
-) -> list[tuple[Passage, Passage]]:
+) -> list[tuple[Subject, Subject]]:
     """Add each unmatched passage to a match beside it on its line, if that brings the match's sides closer."""
     matches = [[sides[0][i], sides[1][j]] for i, j in edges]
     owners = [{edge[side]: match for edge, match in zip(edges, matches, strict=True)} for side in (0, 1)]
@@ -44,7 +44,7 @@ def grow(
         if best:
             owners[side][at] = best[0]
             best[0][side] = best[1]
-    return [(a.passage, b.passage) for a, b in matches]
+    return [(a, b) for a, b in matches]
 
 
 def leftovers(passages: Sequence[Passage], matched: Sequence[Passage]) -> list[Passage]:

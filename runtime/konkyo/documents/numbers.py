@@ -17,11 +17,27 @@ def numbers_conflict(a: Sequence[Phrase], b: Sequence[Phrase]) -> bool:
     return _replaced(first, second) or _relabelled(first, second) or _reordered(a, b)
 
 
+def numbers_agree(a: Sequence[Phrase], b: Sequence[Phrase]) -> bool:
+    """Whether both give the same numbers in the same order, and no others."""
+    first, second = ([word for phrase in side for word in phrase.words if is_number(word)] for side in (a, b))
+    return 0 < len(first) == len(second) and all(map(same_quantity, first, second))
+
+
+def same_quantity(x: Word, y: Word) -> bool:
+    """The same number with the same bound. A maximum often goes unsaid, as in 最長24時間 and 24時間."""
+    if not (x.value and y.value):
+        return x.lemma == y.lemma
+    same, bounds = compare_values(x.value, y.value), {x.value.bound, y.value.bound}
+    if same is None:  # a bare number leaves out the other's unit
+        same = "number" in (x.value.dimension, y.value.dimension) and x.value.amount == y.value.amount
+    return same and (len(bounds) == 1 or bounds == {"", "at_most"})
+
+
 def _replaced(a: list[Word], b: list[Word]) -> bool:
     """Whether each side has a number that the other lacks, or one number has two bounds."""
-    unmatched = list(filter(_is_number, b))
+    unmatched = list(filter(is_number, b))
     missing = False
-    for word in filter(_is_number, a):
+    for word in filter(is_number, a):
         partners = [other for other in unmatched if _same_number(word, other)]
         if partner := next((other for other in partners if not _other_bound(word, other)), None):
             unmatched.remove(partner)
@@ -71,7 +87,7 @@ def _series(phrases: Sequence[Phrase]) -> set[tuple[object, object]]:
     }
 
 
-def _is_number(word: Word) -> bool:
+def is_number(word: Word) -> bool:
     return bool(word.value or _FIGURES.search(word.lemma)) and not word.traits & (Trait.YES | Trait.NO)
 
 

@@ -1,7 +1,10 @@
 """The model here calls every pair similar, so each `differs` is the work of a rule."""
 
+from dataclasses import replace
+
 import pytest
 
+from konkyo import Span
 from konkyo.documents.conflicts import relation
 
 
@@ -75,3 +78,18 @@ def test_a_dissimilar_verdict_differs_unless_the_words_are_the_same(agreeable):
     agreeable.scorer.log_odds = -3.0
     assert relate(agreeable, "色は赤です。", "色は青です。") == ("differs", "differs")
     assert relate(agreeable, "色は赤です。", "色は赤です。") == ("common", "common")
+
+
+@pytest.mark.parametrize(
+    ("a", "b", "reason", "expected"),
+    [
+        ("2420万", "2,420万画素", "number", "common"),
+        ("20歳です。", "20歳未満です。", "number", "differs"),
+        ("不良品です。", "不良です。", "negation", "common"),
+        ("無料です。", "かかりません。", "negation", "differs"),
+    ],
+)
+def test_an_explanations_reason_counts_only_if_the_words_bear_it_out(agreeable, a, b, reason, expected):
+    explanation = agreeable.explain(a, b)
+    evidence = (replace(explanation.evidence[0], a=Span.of(a, 0, len(a)), b=Span.of(b, 0, len(b)), reason=reason),)
+    assert relation(agreeable.pair(a, b), replace(explanation, evidence=evidence)) == expected

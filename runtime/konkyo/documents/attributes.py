@@ -1,0 +1,122 @@
+"""What an attribute's value says, apart from the wording of its name."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from konkyo.documents.numbers import is_number, numbers_agree, same_quantity
+from konkyo.documents.subjects import is_slight, topic_length
+from konkyo.pair import Pair
+from konkyo.text.facts import Fact
+from konkyo.text.phrases import Word
+from konkyo.text.sentence import Sentence
+
+_SAME = Fact.SAME_WORD | Fact.SAME_VALUE | Fact.SYNONYM | Fact.LISTED_SAME
+_AKIN = _SAME | Fact.SAME_READING | Fact.CONTAINS
+_SEPARATOR = re.compile("[、,/・;]")
+_UNTELLING = ("約", "×")
+_YES = re.compile("[○◯〇◎✓✔]|あり|有り?|可能?|付き?|(?:標準)?(?:対応|搭載|装備|内蔵|付属)")
+_NO = re.compile("[×✕✖✗✘]|(?:設定)?(?:なし|無し?)|不可能?|[非未](?:対応|搭載|装備)")
+
+Item = list[int]  # the places of the words of one entry in a list
+
+
+def answer(sentence: Sentence) -> bool | None:
+    """Whether an attribute's value is a yes or a no. None if it says anything more."""
+    text = "".join(segment for phrase in sentence.phrases for segment in phrase.segments)
+    value = text.partition(":")[2].strip(" 。")
+    return True if _YES.fullmatch(value) else False if _NO.fullmatch(value) else None
+
+
+def value_words(sentence: Sentence) -> list[int]:
+    """The places of the words of an attribute's value. A sentence has none."""
+    return [at for item in _items(sentence) for at in item]
+
+
+def other_values(pair: Pair) -> bool:
+    """素材：アルミ and 素材：スチール: two attributes whose values have no number, and no word in common."""
+    if answer(pair.a) is not None and answer(pair.b) is not None:
+        return answer(pair.a) != answer(pair.b)
+    places = []
+    for side in (pair.a, pair.b):
+        words = _words(side)
+        places.append([at for at in value_words(side) if not is_slight(words[at])])
+        if not places[-1] or any(words[at].value for at in places[-1]):
+            return False
+    return not (pair.facts[np.ix_(*places)] & _AKIN).any()
+
+
+def same_values(pair: Pair) -> bool:
+    """Whether two attributes list the same items. Their order counts only for bare numbers, as in 30／40cm."""
+    sides, same = (_items(pair.a), _items(pair.b)), _same(pair)
+    numbers = [[is_number(word) for word in _words(side)] for side in (pair.a, pair.b)]
+    bare = [[item for item in items if all(n[at] for at in item)] for items, n in zip(sides, numbers, strict=True)]
+    if not all(_same_item(x, y, same, numbers) for x, y in zip(*bare, strict=False)):
+        return False
+    found = np.array([[_same_item(x, y, same, numbers) for y in sides[1]] for x in sides[0]])
+    return bool(found.any(0).all() and found.any(1).all())
+
+
+def restated(pair: Pair) -> bool:
+    """Whether a sentence has the one number of an attribute, and all the other words of its value."""
+    same = _same(pair)
+    found = same[value_words(pair.a)].any(1) if value_words(pair.a) else same[:, value_words(pair.b)].any(0)
+    single = sum(map(is_number, _words(pair.a))) == 1
+    return single and numbers_agree(pair.a.phrases, pair.b.phrases) and bool(found.size and found.all())
+
+
+def _same_item(x: Item, y: Item, same: NDArray[np.bool_], numbers: Sequence[Sequence[bool]]) -> bool:
+    """Words keep their order, for 東京〜大阪 is not 大阪〜東京. Beside a number, one side may add words."""
+    figures, other_figures = [at for at in x if numbers[0][at]], [at for at in y if numbers[1][at]]
+    words, other_words = [at for at in x if not numbers[0][at]], [at for at in y if not numbers[1][at]]
+    if len(figures) != len(other_figures) or not same[figures, other_figures].all():
+        return False
+    grid = same[np.ix_(words, other_words)]
+    return (bool(figures) or len(x) == len(y)) and (_in_order(grid) or _in_order(grid.T))
+
+
+def _in_order(grid: Iterable[NDArray[np.bool_]]) -> bool:
+    """Whether each row has a hit to the right of the one before."""
+    start = 0
+    for row in grid:
+        if not row[start:].any():
+            return False
+        start += int(row[start:].argmax()) + 1
+    return True
+
+
+def _same(pair: Pair) -> NDArray[np.bool_]:
+    same: NDArray[np.bool_] = pair.facts & _SAME > 0
+    others = _words(pair.b)
+    for at, word in enumerate(_words(pair.a)):
+        if is_number(word):
+            same[at] = [same_quantity(word, other) for other in others]
+    return same
+
+
+def _items(sentence: Sentence) -> list[Item]:
+    """The words after an attribute's colon, cut at commas, slashes, bullets and the signs of 幅30×高さ40."""
+    first, words = topic_length(sentence, attribute=True), _words(sentence)
+    items: list[Item] = [[]]
+    at = 0
+    for phrase in sentence.phrases if first else ():
+        if sentence.text.endswith("  ", 0, phrase.start):
+            items.append([])
+        content = {word.segment for word in phrase.words}
+        for place, segment in enumerate(phrase.segments):
+            if place not in content:
+                if _SEPARATOR.search(segment) or "  " in segment:
+                    items.append([])
+                continue
+            if segment == "×" and not any(map(is_number, words[at + 1 : at + 2])):
+                items.append([])
+            if at >= first and segment not in _UNTELLING:
+                items[-1].append(at)
+            at += 1
+    return [item for item in items if item]
+
+
+def _words(sentence: Sentence) -> list[Word]:
+    return [word for phrase in sentence.phrases for word in phrase.words]
