@@ -55,13 +55,14 @@ class Engine:
         if CUDA not in providers():
             raise DeviceError(f"cannot use CUDA: the onnxruntime in use is the CPU build. To replace it: {GPU_FIX}")
         try:
+            onnxruntime.set_default_logger_severity(4)  # or a failure is also printed, at length
             onnxruntime.preload_dlls()
             # TensorFloat-32 would make a score depend on the shape of its batch.
             session = self._session(path, (CUDA, {"use_tf32": "0"}))
         except Exception as error:
             raise DeviceError(f"cannot use CUDA: {' '.join(str(error).split())}") from error
         if CUDA not in session.get_providers():
-            raise DeviceError("cannot use CUDA: onnxruntime found no GPU, driver or CUDA libraries that it can load")
+            raise DeviceError("cannot use CUDA: onnxruntime found no GPU, driver or CUDA libraries; try nvidia-smi")
         return session
 
     def _session(self, path: Path, provider: object) -> Any:

@@ -3,7 +3,7 @@
 import itertools
 import os
 import threading
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Sized
 from typing import Literal, TypeVar
 
 from konkyo.bundle import SPLITTER, open_bundle
@@ -53,8 +53,8 @@ class Explainer:
         glossary: str | os.PathLike[str] | None = None,
         threshold: float = 0.5,
     ) -> None:
-        if not 0 < threshold < 1:
-            raise InputError(f"the threshold must be between 0 and 1, not {threshold}")
+        if not (isinstance(threshold, int | float) and 0 < threshold < 1):
+            raise InputError(f"the threshold must be between 0 and 1, not {threshold!r}")
         if splitter not in ("fast", "ginza"):
             raise InputError(f"unknown splitter {splitter!r}: choose fast or ginza")
         self.threshold = threshold
@@ -181,7 +181,7 @@ class Explainer:
         size = 0
         for index, item in zip(itertools.count(), texts):
             try:
-                if isinstance(item, str) or len(item) != 2:
+                if isinstance(item, str | Mapping) or not isinstance(item, Sized) or len(item) != 2:
                     raise InputError("expected two texts")
                 batch.append(self.pair(*item))
             except InputError as error:

@@ -70,7 +70,7 @@ def test_the_order_of_the_texts_does_not_matter(shipped):
 
 
 def test_a_text_is_similar_to_itself(shipped, cases):
-    texts = [case["text"] for case in cases("awkward-text") if case["expect"] == "explain"] + [(A + B) * 8]
+    texts = [case["text"] for case in cases("awkward-text") if case["expect"] == "explain"] + [(A + B) * 8, "犬、" * 60]
     assert min(shipped.score_many((text, text) for text in texts)) >= 0.9
 
 
@@ -133,6 +133,12 @@ def test_many_streams_and_gives_every_result_before_a_bad_pair(shipped):
     assert [next(results).a, next(results).a] == [A, B]
     with pytest.raises(KonkyoError, match="pair 2: text B is empty"):
         next(results)
+
+
+@pytest.mark.parametrize("item", [{"a": "犬", "b": "犬"}, "犬猫", None, ("犬",)])
+def test_many_refuses_what_is_not_two_texts(shipped, item):
+    with pytest.raises(KonkyoError, match="expected two texts"):
+        list(shipped.score_many([item]))
 
 
 def test_eight_threads_get_the_same_answers_as_one(shipped):

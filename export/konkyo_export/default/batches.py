@@ -1,11 +1,11 @@
 """Serves the arrays of `tensors.py` as padded batches."""
 
 from collections.abc import Iterator, Mapping
-from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn import functional
 from tqdm import tqdm
@@ -51,9 +51,8 @@ class Batch(NamedTuple):
 class Lessons:
     """All the examples. Call `encode` before asking for batches."""
 
-    def __init__(self, path: Path) -> None:
-        with np.load(path) as stored:
-            arrays = dict(stored)
+    def __init__(self, stored: Mapping[str, NDArray[Any]]) -> None:
+        arrays = dict(stored)
         self.sources, self.traits, self.facts = (
             tuple(arrays.pop(f"{n}_names").tolist()) for n in ("source", "trait", "fact")
         )

@@ -9,17 +9,19 @@ from pathlib import Path
 import numpy as np
 import torch
 from sklearn.linear_model import LogisticRegression
+from tokenizers import Tokenizer
 
 from konkyo import Explainer
 from konkyo.bundle import SPLITTER, checksum
 from konkyo.scorers.phrase_model import THESAURUS, TOKENIZER, WORDS
 from konkyo.scorers.word_vectors import WordVectorIndex
+from konkyo.text.bunsetsu import FastSplitter
 from konkyo_export.checking import REFERENCE_PAIRS
 from konkyo_export.default import figures
 from konkyo_export.default.batches import Lessons
 from konkyo_export.default.card import BASE, CREDITS, write_card
 from konkyo_export.default.corpora import FILES, Corpora
-from konkyo_export.default.examples import frequent_lemmas, gather_examples, rating_to_target
+from konkyo_export.default.examples import frequent_lemmas, gather_examples, rating_to_target, tuning_examples
 from konkyo_export.default.graphs import round_weights, write_graphs, write_pairing
 from konkyo_export.default.network import Comparer, Encoder, Shape
 from konkyo_export.default.pairing import Pairing, fit_pairing
@@ -33,7 +35,6 @@ from konkyo_export.writing import check_agreement, check_destination, drafting, 
 
 NAME = "konkyo-default-1"
 MAX_CHARACTERS = 300
-TUNING = "jsts tuning", "written tuning"
 WEIGHTS = "weights.pt"
 
 
@@ -48,12 +49,14 @@ def build_default(
     prepared = once(work / f"prepared-{key}", partial(prepare, corpora, pairs, base, recipe, work / "ginza.json"))
     trained = once(work / f"trained-{fingerprint([key, asdict(recipe)])}", partial(train, prepared, recipe))
 
-    lessons, shape, encoder, comparer = _untrained(prepared, recipe)
+    _, shape, encoder, comparer = _untrained(prepared, recipe)
     comparer.load_state_dict(torch.load(trained / WEIGHTS))
     round_weights(comparer.eval())
-    tuning = torch.cat([lessons.of_source(name) for name in TUNING])
-    lessons.encode(encoder, tuning)
-    _calibrate(comparer, lessons)
+    tensors = _tensors(prepared)
+    texts = [(e.a, e.b) for name, own in tuning_examples(corpora, pairs).items() for e in tensors.add(name, own)]
+    tuning = Lessons(tensors.arrays())
+    tuning.encode(encoder)
+    _calibrate(comparer, tuning)
     with drafting(output) as draft:
         write_graphs(encoder, comparer, shape, draft)
         for name in (TOKENIZER, WORDS, THESAURUS, SPLITTER):
@@ -69,8 +72,7 @@ def build_default(
         describe(settings := {"chance_cosine": round(chance, 3)}, {}, [])
 
         explainer = Explainer(draft, "cpu")
-        expected = scores(comparer, lessons, tuning).sigmoid()
-        texts = json.loads((prepared / "tuning.json").read_bytes())
+        expected = scores(comparer, tuning, torch.arange(len(texts))).sigmoid()
         gap = check_agreement(expected.tolist(), list(explainer.score_many(texts)))
         measured = {
             "JSTS valid": figures.jsts_figures(explainer, corpora),
@@ -90,14 +92,10 @@ def prepare(corpora: Corpora, pairs: Path, base: str, recipe: Recipe, ginza_answ
     vectors, thesaurus = WordVectors.load(), build_thesaurus(read_contrast_sets(pairs))
     examples = gather_examples(corpora, pairs, vectors)
     vectors = vectors.widened([*thesaurus, *frequent_lemmas(examples)], base)
-    tensors = Tensors(tokenizer, splitter, thesaurus, WordVectorIndex(vectors.index()))
-    kept = {name: tensors.add(name, own) for name, own in examples.items()}
 
-    tuning = [(example.a, example.b) for name in TUNING for example in kept[name]]
     documents = {
         SPLITTER: splitter.weights,
         THESAURUS: thesaurus,
-        "tuning.json": tuning,
         "splitter-figures.json": boundary_figures(splitter, corpora),
     }
     for name, content in documents.items():
@@ -106,6 +104,9 @@ def prepare(corpora: Corpora, pairs: Path, base: str, recipe: Recipe, ginza_answ
     torch.save(weights, folder / "encoder.pt")
     np.save(folder / WORDS, vectors.index())
     np.save(folder / "vectors.npy", vectors.table)
+    tensors = _tensors(folder)
+    for name, own in examples.items():
+        tensors.add(name, own)
     np.savez_compressed(folder / "lessons.npz", allow_pickle=False, **tensors.arrays())
 
 
@@ -116,9 +117,18 @@ def train(prepared: Path, recipe: Recipe, folder: Path) -> None:
     torch.save(comparer.state_dict(), folder / WEIGHTS)
 
 
+def _tensors(prepared: Path) -> Tensors:
+    return Tensors(
+        Tokenizer.from_file(str(prepared / TOKENIZER)),
+        FastSplitter.load(prepared / SPLITTER),
+        json.loads((prepared / THESAURUS).read_bytes()),
+        WordVectorIndex(np.load(prepared / WORDS)),
+    )
+
+
 def _untrained(prepared: Path, recipe: Recipe) -> tuple[Lessons, Shape, Encoder, Comparer]:
     """The encoder is rounded already, so that the classifier learns from the states that it will get."""
-    lessons, weights = Lessons(prepared / "lessons.npz"), torch.load(prepared / "encoder.pt")
+    lessons, weights = Lessons(np.load(prepared / "lessons.npz")), torch.load(prepared / "encoder.pt")
     (vocabulary, hidden), inner = weights["tokens.weight"].shape, len(weights["blocks.0.up.bias"])
     shape = Shape(vocabulary, lessons.traits, lessons.facts, recipe.layers, hidden, inner)
     encoder = Encoder(shape).eval()
@@ -133,7 +143,7 @@ def _untrained(prepared: Path, recipe: Recipe) -> tuple[Lessons, Shape, Encoder,
 
 def _calibrate(comparer: Comparer, lessons: Lessons) -> None:
     """Platt scaling on the tuning part, where captions count only if they are in one of the paper's bands."""
-    captions, written = (lessons.of_source(name) for name in TUNING)
+    captions, written = lessons.of_source("jsts"), lessons.of_source("written")
     targets = lessons.data["example_target"]
     low, high, top = (rating_to_target(rating) for rating in (1.95, 2.65, 3.75))
     captions = captions[(targets[captions] > top) | ((targets[captions] > low) & (targets[captions] < high))]

@@ -18,7 +18,6 @@ from konkyo_export.default.vocabulary import WordVectors
 
 
 def gather_examples(corpora: Corpora, pairs: Path, vectors: WordVectors) -> dict[str, list[Example]]:
-    """Sources whose name ends in "tuning" are for choosing settings and for calibration."""
     rng = random.Random(0)
     families = read_families(pairs, "training")
     prose = corpora.faq_sentences() + corpora.wikipedia_sentences()
@@ -27,7 +26,7 @@ def gather_examples(corpora: Corpora, pairs: Path, vectors: WordVectors) -> dict
     close = [example for family in families for example in expand(close_family(family, rng), rng, 1)]
     terms = term_families(read_contrast_sets(pairs), rng)
     swaps = _noun_swaps(prose + [example.a for example in written[::16]], corpora, vectors, rng)
-    captions, tuning_captions = _jsts(corpora)
+    captions, _ = _jsts(corpora)
     fragments = [e.a[: rng.randint(1, 6)] for e in rng.sample(written + specs, len(families) // 4)]
     texts = [e.a for e in captions[::4] + specs[::8]] + prose[::3] + [text for text in fragments if text.strip()]
     return {
@@ -43,9 +42,14 @@ def gather_examples(corpora: Corpora, pairs: Path, vectors: WordVectors) -> dict
         "declared": list(_declared(close + written[::7], rng)),
         "same": [Example(text, text, 1.0, ((), ())) for text in texts],
         "unrelated": list(_unrelated(written, rng, len(families))),
-        "jsts tuning": tuning_captions,
-        "written tuning": [e for family in read_families(pairs, "tuning") for e in expand(family, rng, 2)],
     }
+
+
+def tuning_examples(corpora: Corpora, pairs: Path) -> dict[str, list[Example]]:
+    """For choosing settings and for calibration."""
+    rng = random.Random(0)
+    written = [example for family in read_families(pairs, "tuning") for example in expand(family, rng, 2)]
+    return {"jsts": _jsts(corpora)[1], "written": written}
 
 
 def frequent_lemmas(examples: dict[str, list[Example]]) -> list[str]:

@@ -9,6 +9,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 _NEVER = -1e4  # an attention score that softmax turns into exactly 0
+_VERBATIM = 2.5  # the least log-odds of a text against itself, however unlike the training texts it is
 _REACH = 4  # distances between words, and between phrases, are told apart up to here
 
 
@@ -83,6 +84,7 @@ class Comparer(nn.Module):
         width, channels, self.views = shape.width, shape.channels, 4
         self.vectors = nn.Embedding.from_pretrained(vectors.clone(), freeze=False, padding_idx=0)
         self.parts = [shape.hidden, shape.hidden, vectors.shape[1]]
+        self.same_phrase_bit = shape.facts.index("SAME_PHRASE")
         self.denial_bits = [shape.traits.index(name) for name in ("NEGATIVE", "NO", "NEGATED", "HEAD")]
         self.dropout = nn.Dropout(0.1)
         self.meaning = nn.Linear(shape.hidden + vectors.shape[1], 2 * width)
@@ -149,7 +151,16 @@ class Comparer(nn.Module):
         summary = self.summarise(torch.cat([one + two, (one - two).abs(), *overall, overall_polarity], -1))
         score = self.judge(summary).float().squeeze(-1) + torch.log(1 + support.sum(-1)) - conflict.sum(-1)
         score = self.calibration.weight[0] * score + self.calibration.bias
+        if not self.training:
+            score = torch.maximum(score, torch.where(self._verbatim(facts, keep), _VERBATIM, _NEVER))
         return Judgement(score * keep.amax((2, 3)), summary, x.view(pairs, variants, 2, size, -1))
+
+    def _verbatim(self, facts: Tensor, keep: Tensor) -> Tensor:
+        """Whether the unmasked words of the two sides are those of the same phrases, in the same order."""
+        a, b = (keep.cumsum(-1) * keep).unbind(2)
+        in_step = (a.unsqueeze(-1) == b.unsqueeze(-2)) * keep[:, :, 0, :, None]
+        matched = (in_step * facts[:, None, :, :, self.same_phrase_bit].float()).sum((2, 3))
+        return matched == keep.sum(-1).amax(-1)
 
     def _kinship(self, words: Tensor, phrases: Tensor, static: Tensor, facts: Tensor) -> tuple[Tensor, Tensor]:
         """What no mask changes: features of each pair of words, and a few soft answers to "do they match?"."""

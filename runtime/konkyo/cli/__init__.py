@@ -3,9 +3,10 @@
 import argparse
 import io
 import os
+import re
 import sys
 from collections.abc import Sequence
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from konkyo.cli import audit, batch, compare, doctor, evaluate, explain, serve
 from konkyo.errors import KonkyoError
@@ -15,6 +16,10 @@ COMMANDS = (explain, compare, batch, audit, evaluate, serve, doctor)
 
 
 class _Parser(argparse.ArgumentParser):
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self._negative_number_matcher = re.compile(r"-(?![-A-Za-z])")  # -5℃で保存 is a text, not an option
+
     def error(self, message: str) -> NoReturn:
         self.exit(2, f"{self.prog}: {printable(message)} (see --help)\n")
 

@@ -106,4 +106,5 @@ def _pack(lengths: list[int], budget: int) -> Iterator[list[list[int]]]:
 def _means(rows: Floats, sizes: list[int]) -> Floats:
     """The mean of each run of rows."""
     counts = np.array(sizes)
-    return np.divide(np.add.reduceat(rows, counts.cumsum() - counts), counts[:, None], dtype=np.float32)
+    means: Floats = np.divide(np.add.reduceat(rows, counts.cumsum() - counts), counts[:, None], dtype=np.float32)
+    return means

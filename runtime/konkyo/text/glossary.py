@@ -8,9 +8,12 @@ from pathlib import Path
 
 from konkyo.errors import InputError
 from konkyo.tables.decoding import read_text
-from konkyo.text.morphemes import Morpheme, read_morphemes
+from konkyo.text.morphemes import Morpheme, normalise
 
-_DIFFERENT = re.compile(r"!=|[≠|]")
+_DIFFERENT = re.compile("!=|≠")
+_COMMENT = re.compile(r"(?:^|\s)#.*")
+# Signs of another notation, such as "=/=", "=>", a list or a quoted cell, which could be read as its opposite.
+_TERM = re.compile(r'(?![!/<>"])[^、|"]{1,100}(?<![!/<>,])')
 
 
 class Glossary:
@@ -20,11 +23,10 @@ class Glossary:
         self._names: dict[str, str] = {}  # each term, to the one that stands for all its synonyms
         contrasts: list[tuple[int, str, str]] = []
         for number, line in enumerate(lines, 1):
-            line = "".join(m.surface for m in read_morphemes(line[:1000])).strip()
-            if not line or line.startswith("#"):
+            if not (line := _COMMENT.sub("", normalise(line)).strip()):
                 continue
             groups = [[term.strip() for term in group.split("=")] for group in _DIFFERENT.split(line)]
-            if sum(map(len, groups)) < 2 or not all(map(all, groups)) or len(line) > 999:
+            if sum(map(len, groups)) < 2 or not all(map(_TERM.fullmatch, itertools.chain(*groups))):
                 raise InputError(f"{source}, line {number}: expected terms joined by = or !=, found {line[:40]!r}")
             for group in groups:
                 self._join(group)

@@ -48,9 +48,20 @@ def read_morphemes(text: str) -> list[Morpheme]:
     return morphemes
 
 
+def normalise(text: str) -> str:
+    """A text as its morphemes' surfaces spell it."""
+    return _fold(text)[0]
+
+
 @functools.cache
 def _tokenizer() -> Any:
-    return sudachipy.Dictionary(dict="core").create(sudachipy.SplitMode.C)
+    # Sudachi's defaults, less the plugin that drops kana in brackets as a reading: it would lose 重量(ケース).
+    long_vowels = {"prolongedSoundMarks": list("ー-⁓〜〰"), "replacementSymbol": "ー"}
+    plugins = [
+        {"class": "com.worksap.nlp.sudachi.DefaultInputTextPlugin"},
+        {"class": "com.worksap.nlp.sudachi.ProlongedSoundMarkPlugin", **long_vowels},
+    ]
+    return sudachipy.Dictionary(sudachipy.Config(system="core", inputTextPlugin=plugins)).create(sudachipy.SplitMode.C)
 
 
 def _fold(text: str) -> tuple[str, list[int | None]]:
@@ -60,17 +71,18 @@ def _fold(text: str) -> tuple[str, list[int | None]]:
     pieces: list[str] = []
     offsets: list[int | None] = [0]
     for cluster, end in _clusters(text):
-        pieces.append(piece := _fold_cluster(cluster))
+        pieces.append(piece := _fold_cluster(cluster, pieces[-1][-1] if pieces else " ", text[end : end + 1]))
         offsets += [None] * (len(piece) - 1) + [end]
     return "".join(pieces), offsets
 
 
-def _fold_cluster(cluster: str) -> str:
+def _fold_cluster(cluster: str, before: str, after: str) -> str:
     category = unicodedata.category(cluster[0])
     if cluster[0].isspace() or category in ("Cc", "Cf"):
         return " "
-    if category == "No":  # NFKC would turn 10² into 102, and ①5円 into 15円
-        return cluster[0] + " "
+    if category == "No" and not (before.isascii() and before.isalpha()):  # m² may become m2, but not 10² 102
+        digits = unicodedata.normalize("NFKC", cluster[0]).replace("⁄", "/")
+        return (" " if "/" in digits else "^") * before.isdigit() + digits + " " * after.isdecimal()
     visible = "".join(c for c in cluster if not _invisible(c))
     return unicodedata.normalize("NFKC", visible) or " "
 

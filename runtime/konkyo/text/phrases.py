@@ -134,7 +134,8 @@ def _grammar(groups: Sequence[Group], content: Sequence[bool]) -> int:
 
 def _word(group: Group, text: str, traits: int, segment: int) -> Word:
     if group.term:
-        return Word(group.term, "", (), None, traits | Trait.NOUN, segment)
+        negative = Trait.NEGATIVE if _is_negative(group.term) else 0
+        return Word(group.term, "", (), None, traits | Trait.NOUN | negative, segment)
     if value := group.value:
         mark = _VALUES.get(str(value.amount), 0) if value.dimension == "mark" else 0
         return Word(text, "", (), value, traits | Trait.VALUE | _VALUES.get(value.bound, 0) | mark, segment)
@@ -144,8 +145,12 @@ def _word(group: Group, text: str, traits: int, segment: int) -> Word:
         traits |= Trait.LIGHT
     if m.lemma in _QUESTION_WORDS or m.lemma.startswith("何"):
         traits |= Trait.QUESTION_WORD
-    if m.lemma in _NEGATIVE_WORDS or _NEGATIVE_PREFIX.match(m.lemma):
+    if _is_negative(m.lemma):
         traits |= Trait.NEGATIVE
-    # Sudachi reads every symbol as キゴウ, and gives 10² the lemma 102.
+    # Sudachi reads every symbol as キゴウ, and rewrites numerals.
     literal = traits & Trait.SYMBOL or m.pos[1] == "数詞"
     return Word(text if literal else m.lemma, "" if literal else m.reading, m.synonyms, None, traits, segment)
+
+
+def _is_negative(lemma: str) -> bool:
+    return lemma in _NEGATIVE_WORDS or bool(_NEGATIVE_PREFIX.match(lemma))

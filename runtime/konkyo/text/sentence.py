@@ -47,8 +47,10 @@ def analyse(text: str, splitter: Splitter, glossary: Glossary | None = None) -> 
     morphemes = read_morphemes(text)
     joined = {first: Group(tuple(morphemes[first:end]), value) for first, end, value in find_values(morphemes)}
     for first, end, term in glossary.find(morphemes) if glossary else ():
-        joined = {i: group for i, group in joined.items() if i >= end or i + len(group.morphemes) <= first}
-        joined[first] = Group(tuple(morphemes[first:end]), term=term)
+        values = [i for i, group in joined.items() if i < end and first < i + len(group.morphemes)]
+        if all(first <= i and i + len(joined[i].morphemes) <= end for i in values):  # 1日 is no term inside 11日
+            joined = {i: group for i, group in joined.items() if i not in values}
+            joined[first] = Group(tuple(morphemes[first:end]), term=term)
 
     starts = splitter.starts(morphemes)
     runs: list[list[Group]] = []
@@ -60,7 +62,7 @@ def analyse(text: str, splitter: Splitter, glossary: Glossary | None = None) -> 
         i += len(group.morphemes)
     if not (phrases := list(filter(None, map(build_phrase, runs)))):
         raise InputError("the text is empty")
-    return Sentence(text, tuple(phrases if text.isprintable() else _with_controls(text, phrases)))
+    return Sentence(text, tuple(_with_controls(text, phrases)))
 
 
 def _with_controls(text: str, phrases: list[Phrase]) -> Iterator[Phrase]:
@@ -69,7 +71,7 @@ def _with_controls(text: str, phrases: list[Phrase]) -> Iterator[Phrase]:
     for phrase in phrases:
         start = phrase.start - len(text[end : phrase.start].lstrip())
         end = max(phrase.end, len(text.rstrip())) if phrase is phrases[-1] else phrase.end
-        yield replace(phrase, start=start, end=end)
+        yield phrase if (start, end) == (phrase.start, phrase.end) else replace(phrase, start=start, end=end)
 
 
 def _always_cuts(text: str, run: list[Group], after: Morpheme) -> bool:

@@ -23,7 +23,7 @@ _METRIC = (
     ("data", "8", "kKMGTP", "B byte bytes", "バイト"),
     ("data", "1", "kKMGT", "b bit", "ビット"),
     ("data_rate", "1", "kKMGT", "bps b/s bit/s", ""),
-    ("data_rate", "8", "kKMGT", "B/s B/秒", ""),
+    ("data_rate", "8", "kKMGT", "B/s B/秒 Bps", ""),
     ("power", "1", "mkMG", "W", "ワット"),
     ("energy", "3600", "mkMG", "Wh", "ワット時 ワットアワー"),
     ("energy", "1", "kM", "J", "ジュール"),
@@ -53,13 +53,13 @@ _OTHERS = {
     "mass": {"t トン": "1e6"},
     "length": {"センチ": "0.01", "インチ inch": "0.0254", "フィート ft": "0.3048"},
     "area": {
-        "m2 m² 平米 平方メートル 平方m": "1",
-        "cm2 cm² 平方センチ 平方センチメートル": "1e-4",
-        "km2 km² 平方キロ 平方キロメートル": "1e6",
+        "m2 平米 平方メートル 平方m": "1",
+        "cm2 平方センチ 平方センチメートル": "1e-4",
+        "km2 平方キロ 平方キロメートル": "1e6",
         "ha ヘクタール": "1e4",
         "坪": "400/121",
     },
-    "volume": {"cc cm3 cm³ 立方センチメートル": "0.001", "m3 m³ 立米 立方メートル": "1000"},
+    "volume": {"cc cm3 立方センチメートル": "0.001", "m3 立米 立方メートル": "1000"},
     "duration": {"ms": "0.001", "分 分間 min": "60", "時間 h": "3600", "日間": "86400", "週 週間": "604800"},
     "months": {"か月 ヶ月 カ月 ヵ月 ケ月 箇月 か月間 ヶ月間 カ月間 ヵ月間 ケ月間": "1", "年 年間 か年 ヶ年 カ年": "12"},
     "speed": {"km/h km/時 キロ毎時": "5/18", "m/s m/秒 メートル毎秒": "1"},
@@ -71,6 +71,8 @@ _OTHERS = {
     "yen": {"円 JPY": "1"},
     "dollar": {"ドル 米ドル USD": "1", "セント": "0.01"},
     "euro": {"ユーロ EUR": "1"},
+    "yuan": {"元 人民元": "1"},
+    "won": {"ウォン": "1"},
     "temperature": {"°C 度C": "1"},
     "fahrenheit": {"°F": "1"},
     "loudness": {"dB デシベル": "1"},
@@ -99,6 +101,10 @@ _OTHERS = {
     # Counters that Sudachi takes for plain nouns.
     **{f"count:{name}": {name: "1"} for name in ("錠", "粒", "袋", "箱", "缶", "席", "色", "文字", "カップ", "セット")},
 }
+
+# One of these is never as much as one of another, though 3本 can be 3個.
+CURRENCIES = frozenset(["yen", "dollar", "euro", "yuan", "won"])
+PORTIONS = frozenset(f"count:{name}" for name in "袋 箱 缶 瓶 パック ケース ダース 束 組 セット カップ".split())
 
 # What one of an ambiguous dimension can also be.
 READINGS = {

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from konkyo.text.morphemes import Morpheme
 from konkyo.text.numerals import MYRIADS, NUMERAL, parse_numeral
-from konkyo.text.units import DAY, LONGEST_UNIT, READINGS, Unit, find_unit
+from konkyo.text.units import CURRENCIES, DAY, LONGEST_UNIT, PORTIONS, READINGS, Unit, find_unit
 
 
 class Value(NamedTuple):
@@ -43,7 +43,7 @@ _WORDS = {
     "正午": Value("clock", Fraction(_NOON)),
 }
 _IDIOMS = {"十分", "一時", "一度", "一部", "一番", "一種", "一杯"}
-_MARKS = {**dict.fromkeys("○◯〇◎✓✔", "yes"), **dict.fromkeys("×✕✖✗✘", "no"), "△": "partly"}
+_MARKS = {**dict.fromkeys("○◯〇◎✓✔⭕✅☑", "yes"), **dict.fromkeys("×✕✖✗✘❌❎", "no"), "△": "partly"}
 _ERAS = {"令和": 2018, "平成": 1988, "昭和": 1925, "大正": 1911, "明治": 1867, "R": 2018, "H": 1988, "S": 1925}
 _CURRENCIES = {"¥": "yen", "$": "dollar", "€": "euro"}
 _SPEEDS = {"時速": 3600, "分速": 60, "秒速": 1}
@@ -63,7 +63,9 @@ _ERA = "|".join(_ERAS)
 _ABOUT = "(?:[はでもがを: ]|約|およそ){0,4}"
 
 _HINT = re.compile(f"[{_FIGURE}{''.join(_MARKS)}]|{'|'.join(_WORDS)}|元年")
-_OPENING = re.compile(f"{_HINT.pattern}|[A-Za-z¥$€+±−▲午朝昼夕夜晩深今早-]|マイナス|プラス|氷点下|零下|.速|{_ERA}")
+_OPENING = re.compile(
+    f"{_HINT.pattern}|[A-Za-z¥$€+±−–‐ー▲△.午朝昼夕夜晩深今早-]|マイナス|プラス|氷点下|零下|.速|{_ERA}"
+)
 _WORD = re.compile("|".join(sorted(_WORDS, key=len, reverse=True)))
 _DATE = re.compile(
     rf"(?P<year>(?P<era>{_ERA})[0-9]{{1,2}}|[12][0-9]{{3}})(?P<dot>[./-])(?P<month>1[0-2]|0?[1-9])"
@@ -82,8 +84,10 @@ _CLOCK = re.compile(
 )
 _NUMBER = re.compile(
     r"(?:(?P<speed>[時分秒]速)約? ?)?"
-    rf"(?P<sign>(?<![{_FIGURE}A-Za-z%])[-−+]|±|マイナス|プラス|氷点下|零下)?(?:(?P<currency>[¥$€]) ?)?"
-    rf"(?P<number>{NUMERAL})(?:分の(?P<numerator>{NUMERAL})|/(?P<denominator>[1-9][0-9]{{0,5}})(?![0-9/]))?"
+    rf"(?P<sign>(?<![{_FIGURE}A-Za-z%])[-−–‐+]|(?<![{_FIGURE}A-Za-zァ-ヶー])ー|[▲△](?=[0-9,.万億]+[円%])|±|"
+    r"マイナス|プラス|氷点下|零下)?(?:(?P<currency>[¥$€]) ?)?"
+    rf"(?P<point>(?<![0-9A-Za-z.])\.(?=[0-9]{{1,3}} ?[A-Za-z%]))?(?P<number>{NUMERAL})"
+    rf"(?:分の(?P<numerator>{NUMERAL})|/(?P<denominator>[1-9][0-9]{{0,5}})(?![0-9/]))?"
 )
 _NUMERAL = re.compile(NUMERAL)
 _NEXT_IN_SERIES = re.compile(
@@ -121,7 +125,10 @@ def find_values(morphemes: Sequence[Morpheme]) -> list[tuple[int, int, Value]]:
 def compare_values(a: Value, b: Value) -> bool | None:
     """Whether two values can be the same quantity, bounds aside. None if they do not measure the same thing."""
     if a.dimension == b.dimension:
-        return a.amount == b.amount
+        return a.amount == b.amount or _same_but_for_hyphens(a.amount, b.amount)
+    kinds = {a.dimension, b.dimension}
+    if kinds <= CURRENCIES or (kinds & PORTIONS and all(kind.startswith("count:") for kind in kinds)):
+        return False
     verdicts = [
         x.amount == y.amount
         for x in _readings(a)
@@ -130,6 +137,11 @@ def compare_values(a: Value, b: Value) -> bool | None:
         or ("number" in (x.dimension, y.dimension) and _PLAIN & {x.dimension, y.dimension})
     ]
     return any(verdicts) if verdicts else None
+
+
+def _same_but_for_hyphens(a: Fraction | str, b: Fraction | str) -> bool:
+    """0312345678 can be 03-1234-5678, but 1-23-4 is not 12-3-4."""
+    return isinstance(a, str) and isinstance(b, str) and (a.replace("-", "") == b or b.replace("-", "") == a)
 
 
 def _readings(value: Value) -> list[Value]:
@@ -271,7 +283,7 @@ class _Reader:
     def quantity(self, at: int) -> list[_Found]:
         glued_x = self.text[at] == "x" and at + 1 not in self.index  # Sudachi cuts 1920x1080 after "x1"
         number = _NUMBER.match(self.text, at + (glued_x and self.text[at - 1 : at].isdigit()))
-        if not number or self.text[at - 1 : at] in ("数", "何") or (self.text[at] in "-−" and self.range_start(at)):
+        if not number or self.text[at - 1 : at] in ("数", "何") or (self.text[at] in "-−–‐ー" and self.range_start(at)):
             return []
         unit, end = self.unit_at(number.end())
         if _is_latin(self.text[end : end + 1]) and not _NEXT_IN_SERIES.match(self.text, end):
@@ -294,6 +306,8 @@ class _Reader:
         if unit.dimension == "day_or_duration":
             unit = self.day_or_duration(at, end, amount)
         rest, end = self.remainder(end, unit)
+        if number["sign"] == "±":
+            return [_Found(at, end, Value(unit.dimension, f"±{amount * unit.size}"))]
         return [_Found(at, end, Value(unit.dimension, amount * unit.size + rest))]
 
     def is_numeral(self, start: int, end: int, unit: Unit | None) -> bool:
@@ -328,7 +342,7 @@ class _Reader:
             number = link and _NUMBER.match(self.text, link.end())
             if not link or not number:
                 break
-            myriad = MYRIADS.get(number[0][-1], 1)
+            myriad = (MYRIADS | {"千": 1000, "百": 100}).get(number[0][-1], 1)
             if link["range"] and amount * myriad < parse_numeral(number["number"]):
                 amount *= myriad
             unit, at = self.unit_at(number.end())
@@ -354,7 +368,7 @@ class _Reader:
 
     def remainder(self, at: int, unit: Unit) -> tuple[Fraction, int]:
         """The smaller parts that go on from 1時間 in 1時間半 or 1時間30分, and where they end."""
-        if unit.dimension not in ("duration", "months", "length"):
+        if unit.dimension not in ("duration", "months", "length", "mass"):
             return Fraction(0), at
         if self.text.startswith("半", at) and at + 1 in self.index:
             return unit.size / 2, at + 1
@@ -368,11 +382,13 @@ class _Reader:
 
 def _amount(number: re.Match[str]) -> Fraction | None:
     amount = parse_numeral(number["number"]) / int(number["denominator"] or 1)
+    if number["point"]:
+        amount /= 10 ** len(number["number"])
     if number["numerator"]:
         if not amount:
             return None
         amount = parse_numeral(number["numerator"]) / amount
-    return -amount if number["sign"] in ("-", "−", "マイナス", "氷点下", "零下") else amount
+    return -amount if number["sign"] not in (None, "+", "±", "プラス") else amount
 
 
 def _in_period(time: Fraction, period: str) -> Fraction:
@@ -386,7 +402,9 @@ def _in_period(time: Fraction, period: str) -> Fraction:
 
 
 def _code(spelling: str) -> Value:
-    return Value("code", re.sub(r"^v(?:er)?\.?(?=[0-9]+\.)|[-‐−ー()]", "", spelling.lower()))
+    """Without case, a version's v, or any hyphen that does not part two figures."""
+    plain = re.sub(r"^v(?:er)?\.?(?=[0-9]+\.)", "", re.sub(r"[-‐−ー()]", "-", spelling.lower()))
+    return Value("code", re.sub(r"(?<![0-9])-|-(?![0-9])", "", plain))
 
 
 def _is_latin(char: str) -> bool:

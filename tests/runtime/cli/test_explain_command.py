@@ -24,6 +24,11 @@ def test_text_cannot_give_the_terminal_orders(capsys, form):
     assert "[red]猫[/red]:smile:" in out
 
 
+def test_a_text_may_start_with_a_minus(capsys):
+    assert main(["split", "-5℃で保存"]) == 0
+    assert capsys.readouterr().out == "-5℃で | 保存\n"
+
+
 def test_the_ending_of_the_output_chooses_json(tmp_path):
     main(["split", "猫が走る。", "-o", str(tmp_path / "out.json")])
     assert [p["text"] for p in json.loads((tmp_path / "out.json").read_bytes())["phrases"]] == ["猫が", "走る。"]

@@ -1,9 +1,11 @@
 import pytest
 
 from konkyo import KonkyoError
-from konkyo.text.facts import Fact, Vocabulary
+from konkyo.text.bunsetsu import FastSplitter
+from konkyo.text.facts import Fact, Vocabulary, is_negative
 from konkyo.text.glossary import Glossary
 from konkyo.text.morphemes import read_morphemes
+from konkyo.text.sentence import analyse
 
 
 @pytest.mark.parametrize(
@@ -31,15 +33,23 @@ def test_facts(shipped, a, b, expected):
 
 
 def test_the_glossary_finds_the_longest_term_under_its_standing_name():
-    glossary = Glossary(["# 手当", "児童手当 ＝ 子ども手当 ≠ 児童扶養手当", "", "手当 = てあて"])
+    glossary = Glossary(["# 手当", "児童手当 ＝ 子ども手当 ≠ 児童扶養手当", "", "手当 = てあて  # 通称"])
     found = glossary.find(read_morphemes("子ども手当と児童扶養手当"))
     assert [name for *_, name in found] == ["児童手当", "児童扶養手当"]
     assert ("児童扶養手当", "児童手当") in glossary.different
 
 
+def test_a_term_keeps_its_denial_and_takes_no_part_of_a_value(shipped):
+    splitter = FastSplitter.load(shipped.bundle.path("splitter.json"))
+    sentence = analyse("1万円はNG", splitter, Glossary(["円 = JPY", "不可 = NG"]))
+    amount, denial = (word for phrase in sentence.phrases for word in phrase.words)
+    assert (amount.value.amount, denial.lemma, is_negative(denial)) == (10_000, "不可", True)
+
+
 @pytest.mark.parametrize(
     ("lines", "message"),
     [
+        *(([line], "expected terms") for line in ("甲 =/= 乙", "甲 => 乙", "甲 | 乙", "甲 = 乙、丙", "甲 = 乙,,")),
         (["甲"], "line 1: expected terms"),
         (["甲 = 乙", "丙 ="], "line 2: expected terms"),
         (["甲 != 丙", "甲 = 乙", "丙 = 丁", "乙 = 丁"], "line 1: 甲 and 丙 are declared both"),

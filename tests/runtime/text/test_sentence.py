@@ -65,6 +65,10 @@ def test_phrases_are_exact_and_leave_out_only_whitespace(shipped, text):
     assert "".join("".join(span.text for span in spans).split()) == "".join(text.split())
 
 
+def test_kana_in_brackets_is_kept():
+    assert "ケース" in [m.lemma for m in read_morphemes("重量（ケース）")]
+
+
 def test_superscripts_and_circled_numbers_do_not_join_a_number():
     assert [m.surface for m in read_morphemes("①5円")] != [m.surface for m in read_morphemes("15円")]
     assert "102" not in [m.surface for m in read_morphemes("10²")]
