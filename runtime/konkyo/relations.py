@@ -33,6 +33,8 @@ def relate(pair: Pair, link: Link, effect: float) -> tuple[Relation, Reason | No
         return "differs", "term"
     if _has(facts[lone], Fact.OTHER_VALUE):
         return "differs", "negation" if negated and _has_mark(a) else "number"
+    if not agreeing.any() and _has(facts, Fact.LISTED_CONTRAST) and effect < -_AGAINST:
+        return "differs", "negation" if negated and _has(facts, Fact.NEGATED_WORD) else "term"
     same_words = not lone.any()
     if effect >= (_FIRMLY_AGAINST if same_words and not negated else _AGAINST):
         unrelated = not agreeing.any() and effect < 0 and (link.cosine or 0) < _UNRELATED

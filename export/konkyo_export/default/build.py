@@ -21,14 +21,20 @@ from konkyo_export.default import figures
 from konkyo_export.default.batches import Lessons
 from konkyo_export.default.card import BASE, CREDITS, write_card
 from konkyo_export.default.corpora import FILES, Corpora
-from konkyo_export.default.examples import frequent_lemmas, gather_examples, rating_to_target, tuning_examples
+from konkyo_export.default.examples import (
+    frequent_lemmas,
+    gather_examples,
+    polishing_examples,
+    rating_to_target,
+    tuning_examples,
+)
 from konkyo_export.default.graphs import round_weights, write_graphs, write_pairing
 from konkyo_export.default.network import Comparer, Encoder, Shape
 from konkyo_export.default.pairing import Pairing, fit_pairing
 from konkyo_export.default.splitter import ask_ginza, boundary_figures, lesson_sentences, teach_splitter
 from konkyo_export.default.tensors import Tensors
 from konkyo_export.default.thesaurus import build_thesaurus, read_contrast_sets
-from konkyo_export.default.training import Recipe, scores, train_comparer
+from konkyo_export.default.training import Recipe, polish_comparer, scores, train_comparer
 from konkyo_export.default.vocabulary import WordVectors, trim_base
 from konkyo_export.work import fingerprint, once
 from konkyo_export.writing import check_agreement, check_destination, drafting, write_manifest
@@ -47,10 +53,14 @@ def build_default(
     sources = [*(data / name for name in FILES.values()), *sorted([*pairs.glob("*.tsv"), *pairs.glob("*.txt")])]
     key = fingerprint([base, recipe.layers, *map(checksum, sources)])
     prepared = once(work / f"prepared-{key}", partial(prepare, corpora, pairs, base, recipe, work / "ginza.json"))
-    trained = once(work / f"trained-{fingerprint([key, asdict(recipe)])}", partial(train, prepared, recipe))
+    key = fingerprint([key, asdict(recipe)])
+    trained = once(work / f"trained-{key}", partial(train, prepared, recipe))
+    polished = once(work / f"polished-{key}", partial(polish, prepared, trained, pairs, recipe))
 
     _, shape, encoder, comparer = _untrained(prepared, recipe)
-    comparer.load_state_dict(torch.load(trained / WEIGHTS))
+    # Polishing grades the evidence at some cost to the verdicts; the mean of before and after keeps most of both.
+    before, after = (torch.load(stage / WEIGHTS) for stage in (trained, polished))
+    comparer.load_state_dict({name: (before[name] + after[name]) / 2 for name in before})
     round_weights(comparer.eval())
     tensors = _tensors(prepared)
     texts = [(e.a, e.b) for name, own in tuning_examples(corpora, pairs).items() for e in tensors.add(name, own)]
@@ -114,6 +124,19 @@ def train(prepared: Path, recipe: Recipe, folder: Path) -> None:
     lessons, shape, encoder, comparer = _untrained(prepared, recipe)
     lessons.encode(encoder)
     train_comparer(comparer, shape, lessons, recipe, folder / "training.pt")
+    torch.save(comparer.state_dict(), folder / WEIGHTS)
+
+
+def polish(prepared: Path, trained: Path, pairs: Path, recipe: Recipe, folder: Path) -> None:
+    lessons, _, encoder, comparer = _untrained(prepared, recipe)
+    comparer.load_state_dict(torch.load(trained / WEIGHTS))
+    tensors = _tensors(prepared)
+    for name, examples in polishing_examples(pairs).items():
+        tensors.add(name, examples)
+    several = Lessons(tensors.arrays())
+    for own in (lessons, several):
+        own.encode(encoder)
+    polish_comparer(comparer, lessons, several, recipe, folder / "polishing.pt")
     torch.save(comparer.state_dict(), folder / WEIGHTS)
 
 

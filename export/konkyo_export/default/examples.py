@@ -11,7 +11,17 @@ import numpy as np
 
 from konkyo.text.morphemes import read_morphemes
 from konkyo_export.default.corpora import Corpora
-from konkyo_export.default.families import Example, Family, close_family, expand, part_of, read_families, slot, surround
+from konkyo_export.default.families import (
+    Example,
+    Family,
+    close_family,
+    doubly_changed,
+    expand,
+    part_of,
+    read_families,
+    slot,
+    surround,
+)
 from konkyo_export.default.spec_families import spec_family
 from konkyo_export.default.thesaurus import read_contrast_sets, term_families
 from konkyo_export.default.vocabulary import WordVectors
@@ -43,6 +53,23 @@ def gather_examples(corpora: Corpora, pairs: Path, vectors: WordVectors) -> dict
         "same": [Example(text, text, 1.0, ((), ())) for text in texts],
         "unrelated": list(_unrelated(written, rng, len(families))),
     }
+
+
+def polishing_examples(pairs: Path) -> dict[str, list[Example]]:
+    """Pairs with several differences, of which one is marked; and signs against sentences."""
+    rng = random.Random(0)
+    families = read_families(pairs, "training")
+    varied = families + [close_family(family, rng) for family in families[::2]]
+    several = [example for family in varied for example in doubly_changed(family, rng)]
+    singles = [e for family in varied[::3] + [spec_family(rng) for _ in families[::10]] for e in expand(family, rng, 1)]
+    singles = [example for example in singles if not example.target and len(example.a) < 30]
+    for one, other in zip(singles, rng.sample(singles, len(singles)), strict=True):
+        if one is not other and rng.random() < 0.5:
+            several.append(surround(one, (_closed(other.a), _closed(other.b)), ("", "")))
+        elif one is not other:
+            several.append(surround(replace(one, a=_closed(one.a), b=_closed(one.b)), ("", ""), (other.a, other.b)))
+    signs = [Example(rng.choice("。、？！…・-*「"), example.a[: rng.randint(3, 30)], 0.0) for example in singles[::10]]
+    return {"several": several, "signs": signs}
 
 
 def tuning_examples(corpora: Corpora, pairs: Path) -> dict[str, list[Example]]:

@@ -69,6 +69,17 @@ def expand(family: Family, rng: random.Random, count: int, several: float = 0.0)
             yield Example(a, b, 0.0, (in_a, in_b))
 
 
+def doubly_changed(family: Family, rng: random.Random) -> Iterator[Example]:
+    """A pair in which every slot differs and only one is marked, if the family has several."""
+    if len(sizes := _sizes(family[0])) > 1:
+        chosen = {n: rng.randrange(size) for n, size in sizes.items()}
+        other = {n: (chosen[n] + 1) % size for n, size in sizes.items()}
+        first, second = rng.sample(family, 2)
+        marked = [rng.choice(list(sizes))]
+        (a, in_a), (b, in_b) = _fill(first, chosen, marked), _fill(second, other, marked)
+        yield Example(a, b, 0.0, (in_a, in_b))
+
+
 def close_family(family: Family, rng: random.Random) -> Family:
     """One wording, and the same with those of another wording's slots put in that are plain nouns in both."""
     first, second = rng.sample(family, 2)

@@ -24,7 +24,9 @@ class Recipe:
     steps: int = 7000
     batch_size: int = 96
     classifier_rate: float = 3e-3
-    vector_rate: float = 5e-3
+    vector_rate: float = 3e-3
+    polishing_steps: int = 900
+    polishing_rate: float = 6e-4
     seed: int = 0
     shares: dict[str, float] = field(default_factory=lambda: dict(SHARES))
 
@@ -36,6 +38,23 @@ def train_comparer(comparer: Comparer, shape: Shape, lessons: Lessons, recipe: R
     }
     batches = map(lessons.batch, lessons.schedule(recipe.shares, recipe.steps, recipe.batch_size, recipe.seed))
     optimise(rates, batches, recipe.steps, lambda batch: _loss(comparer, coach, batch, lessons), checkpoint)
+
+
+def polish_comparer(comparer: Comparer, lessons: Lessons, several: Lessons, recipe: Recipe, checkpoint: Path) -> None:
+    """Teach that masking one of several differences helps. Verdicts alone leave the score flat once it is low."""
+
+    def loss(batches: tuple[Batch, Batch]) -> Tensor:
+        usual, batch = batches
+        mended = batch.present & ~batch.differs
+        whole, masked = _judge(comparer, batch, batch.present, mended).score.unbind(1)
+        still_differs = _cross_entropy(masked, torch.full_like(masked, 0.03))
+        graded = _mean(still_differs + (whole - masked + 2).relu(), batch.marked & mended.any(2).all(1))
+        return _loss(comparer, None, usual, lessons) + 0.25 * (graded + _cross_entropy(whole, batch.target).mean())
+
+    steps, size = recipe.polishing_steps, recipe.batch_size // 4
+    usual = map(lessons.batch, lessons.schedule(recipe.shares, steps, 3 * size, recipe.seed + 1))
+    added = map(several.batch, several.schedule({"several": 30, "signs": 1}, steps, size, recipe.seed))
+    optimise({comparer: recipe.polishing_rate}, zip(usual, added, strict=False), steps, loss, checkpoint)
 
 
 @torch.no_grad()
@@ -50,7 +69,7 @@ def _judge(comparer: Comparer, batch: Batch, *variants: Tensor) -> Judgement:
     return judgement
 
 
-def _loss(comparer: Comparer, coach: nn.ModuleDict, batch: Batch, lessons: Lessons) -> Tensor:
+def _loss(comparer: Comparer, coach: nn.ModuleDict | None, batch: Batch, lessons: Lessons) -> Tensor:
     _forget_lookups(batch, lessons)
     # The second variant masks either the marked difference, or a phrase that both sides have.
     shared, has_shared = _shared_phrases(batch, lessons)
@@ -64,14 +83,17 @@ def _loss(comparer: Comparer, coach: nn.ModuleDict, batch: Batch, lessons: Lesso
     verdict = _cross_entropy(whole, batch.target.clamp(0.01, 0.99)).mean()
     repaired = _mean(_cross_entropy(masked, torch.full_like(masked, 0.93)), mend)
     monotone = _mean((masked - whole + 0.15).relu(), has_shared & ~mend)
+    loss = verdict + 0.2 * repaired + 0.5 * monotone
+    if coach is None:
+        return loss
 
     # Two side tasks give a richer signal than one bit a pair: which words differ, and JSTS's rating.
     guesses = coach["differs"](judgement.words[:, 0])[..., 0]
     pointing = _mean(_cross_entropy(guesses, batch.differs.float()), batch.present & batch.marked[:, None, None])
     errors = coach["rating"](judgement.summary[:, 0])[:, 0] - batch.target.logit(1e-3) / 1.6
     rating = (errors**2 * _from(batch, lessons, "jsts")).mean()
-    loss: Tensor = verdict + 0.2 * repaired + 0.5 * monotone + 0.7 * pointing + 0.5 * rating
-    return loss
+    total: Tensor = loss + 0.7 * pointing + 0.5 * rating
+    return total
 
 
 def _shared_phrases(batch: Batch, lessons: Lessons) -> tuple[Tensor, Tensor]:

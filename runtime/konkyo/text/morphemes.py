@@ -10,6 +10,7 @@ import sudachipy
 
 _JOINER = "\u200d"
 _HALF_WIDTH_VOICING = "ﾞﾟ"
+_EMOJI_MARKS = str.maketrans("⭕✅☑✔✓❌❎✖✗✘", "○○○○○×××××")  # Sudachi would join these to the sign before them
 _lock = threading.Lock()  # a Sudachi tokenizer cannot be shared by threads
 
 
@@ -32,6 +33,7 @@ class Morpheme(NamedTuple):
 def read_morphemes(text: str) -> list[Morpheme]:
     """Cut a text into morphemes that cover it from end to end, never inside a character as people see it."""
     folded, offsets = _fold(text)
+    folded = folded.translate(_EMOJI_MARKS)
     with _lock:
         found = list(_tokenizer().tokenize(folded))
         morphemes: list[Morpheme] = []
@@ -50,7 +52,7 @@ def read_morphemes(text: str) -> list[Morpheme]:
 
 def normalise(text: str) -> str:
     """A text as its morphemes' surfaces spell it."""
-    return _fold(text)[0]
+    return _fold(text)[0].translate(_EMOJI_MARKS)
 
 
 @functools.cache

@@ -43,7 +43,7 @@ _WORDS = {
     "正午": Value("clock", Fraction(_NOON)),
 }
 _IDIOMS = {"十分", "一時", "一度", "一部", "一番", "一種", "一杯"}
-_MARKS = {**dict.fromkeys("○◯〇◎✓✔⭕✅☑", "yes"), **dict.fromkeys("×✕✖✗✘❌❎", "no"), "△": "partly"}
+_MARKS = {**dict.fromkeys("○◯〇◎", "yes"), **dict.fromkeys("×✕", "no"), "△": "partly"}
 _ERAS = {"令和": 2018, "平成": 1988, "昭和": 1925, "大正": 1911, "明治": 1867, "R": 2018, "H": 1988, "S": 1925}
 _CURRENCIES = {"¥": "yen", "$": "dollar", "€": "euro"}
 _SPEEDS = {"時速": 3600, "分速": 60, "秒速": 1}

@@ -13,7 +13,7 @@ from konkyo_export.default.corpora import FILES
 from konkyo_export.default.training import Recipe
 
 PAIRS = Path(__file__).parents[3] / "models/pairs"
-RECIPE = Recipe(steps=4, batch_size=16)
+RECIPE = Recipe(steps=4, polishing_steps=2, batch_size=16)
 CAPTIONS = [f"{who}が{where}を走っています。" for who in "猫犬馬" for where in ("庭", "公園", "道路")]
 GSD = "# text = 猫が走る\n" + "".join(
     f"1\t{word}\t_\t_\t_\t_\t_\t_\t_\tBunsetuBILabel={label}\n"
