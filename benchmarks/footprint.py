@@ -61,10 +61,12 @@ def start_up(pairs: list[tuple[str, str]], _: Path) -> None:
 
 
 def throughput(pairs: list[tuple[str, str]], folder: Path) -> None:
-    rows = table(folder, pairs, 5000)
+    rows = table(folder, pairs, 10_000)
     loop, _ = run(sys.executable, "-c", LOOP, rows, folder / "loop.jsonl")
     batch, _ = run(*KONKYO, "batch", rows, "-o", folder / "batch.jsonl")
-    print(f"5,000 pairs: a loop does {5000 / loop:.0f} a second, batch {5000 / batch:.0f} ({loop / batch:.2f} times)")
+    print(
+        f"10,000 pairs: a loop does {10_000 / loop:.0f} a second, batch {10_000 / batch:.0f} ({loop / batch:.2f} times)"
+    )
 
 
 def scaling(pairs: list[tuple[str, str]], folder: Path) -> None:

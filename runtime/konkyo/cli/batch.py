@@ -1,6 +1,7 @@
 """The `batch` command."""
 
 import argparse
+import gc
 import sys
 from functools import partial
 from pathlib import Path
@@ -60,6 +61,7 @@ def _batch(args: argparse.Namespace) -> int:
         runner = Cluster(load, args.device, args.threads)
     else:
         runner = Threads(load, args.device, args.threads)
+    _tune_interpreter()
     source = partial(open_table, args.file, columns, args.sheet)
     try:
         with show_progress() as progress:
@@ -69,6 +71,13 @@ def _batch(args: argparse.Namespace) -> int:
         raise
     print(printable(_summary(count, args.output)), file=sys.stderr)
     return SOME_ROWS_BAD if count.bad else 0
+
+
+def _tune_interpreter() -> None:
+    """The command owns its process, so it may. Together these save a tenth of the time."""
+    sys.setswitchinterval(0.0002)  # a worker that returns from ONNX Runtime would wait 5 ms for the lock
+    gc.freeze()  # the model's tables need never be searched for cycles
+    gc.set_threshold(50_000)
 
 
 def _row_work(args: argparse.Namespace) -> tuple[dict[str, "Column"], "Loader"]:

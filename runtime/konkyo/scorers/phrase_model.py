@@ -20,7 +20,7 @@ from konkyo.text.sentence import Sentence
 ENCODER, PAIRING, CLASSIFIER, TOKENIZER = "encoder.onnx", "pairing.onnx", "classifier.onnx", "tokenizer.json"
 WORDS, VECTORS, THESAURUS = "words.npy", "vectors.npz", "thesaurus.json"
 
-_CELLS_PER_RUN = {"cpu": 16_384, "cuda": 1_048_576}  # variants × words × words, which bounds the classifier's memory
+_CELLS_PER_RUN = {"cpu": 8192, "cuda": 1_048_576}  # variants × words × words, which bounds the classifier's memory
 _JOBS_AT_ONCE = 256
 
 Side = dict[int, Phrase]  # by their place in the sentence
