@@ -2,7 +2,9 @@
 
 import argparse
 import csv
+import itertools
 import json
+import re
 import statistics
 import sys
 import tempfile
@@ -14,6 +16,7 @@ import psutil
 
 from konkyo import Explainer
 
+FAMILIES = Path(__file__).parents[1] / "models/pairs"
 KONKYO = [sys.executable, "-m", "konkyo"]
 LOOP = """
 import csv, json, sys, konkyo
@@ -76,8 +79,11 @@ def scaling(pairs: list[tuple[str, str]], folder: Path) -> None:
 
 
 def requests(pairs: list[tuple[str, str]], _: Path) -> None:
+    """Half captions, and half the training families, which have a far wider vocabulary."""
+    lines = (line for path in sorted(FAMILIES.glob("*.tsv")) for line in path.read_text("utf-8").splitlines())
+    written = (re.sub(r"\{\d:([^|]*)[^}]*\}", r"\1", line).split("\t")[:2] for line in lines)
     explainer, process = Explainer(), psutil.Process()
-    for n, pair in enumerate(distinct(pairs, 20_000), 1):
+    for n, pair in enumerate(itertools.chain.from_iterable(zip(pairs[:10_000], written, strict=False)), 1):
         explainer.explain(*pair)
         if n % 5000 == 0:
             print(f"after {n:,} requests: {process.memory_info().rss / 1e6:.0f} MB", flush=True)
