@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from konkyo.engine import Floats
 from konkyo.pair import Pair
 from konkyo.scorers import Mask
-from konkyo.text.facts import Fact
+from konkyo.text.facts import Fact, strongest
 from konkyo.text.phrases import Phrase
 from konkyo.text.sentence import Sentence
 from konkyo.text.traits import CASES, Trait
@@ -31,7 +31,7 @@ _KINSHIP = {
     Fact.OTHER_VALUE | Fact.NEGATED_WORD | Fact.DECLARED_DIFFERENT | Fact.SYNONYM | Fact.LISTED_SAME: 0.9,
     Fact.SAME_WORD | Fact.SAME_VALUE: 1.0,
 }
-_KINSHIP_BY_FACTS = np.max([(np.arange(1 << 12) & f > 0) * k for f, k in _KINSHIP.items()], 0).astype(np.float32)
+_KINSHIP_BY_FACTS = strongest(_KINSHIP).astype(np.float32)
 
 
 class Link(NamedTuple):

@@ -8,7 +8,6 @@ from typing import Literal, TypeVar
 
 from konkyo.bundle import SPLITTER, open_bundle
 from konkyo.documents.comparison import Comparison
-from konkyo.documents.progress import Progress
 from konkyo.engine import Device, Engine
 from konkyo.errors import BundleError, InputError
 from konkyo.explanation import Evidence, Explanation, log_odds, probability, verdict
@@ -19,6 +18,7 @@ from konkyo.methods.lime import by_lime
 from konkyo.methods.occlusion import by_pairs, by_paper
 from konkyo.methods.shapley import by_shapley
 from konkyo.pair import Pair
+from konkyo.progress import Progress
 from konkyo.relations import relate
 from konkyo.scorers import Mask, Scorer
 from konkyo.scorers.phrase_model import PhraseModel

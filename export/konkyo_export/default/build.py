@@ -73,13 +73,12 @@ def build_default(
             shutil.copyfile(prepared / name, draft / name)
         # The pairing is fitted on the runtime's own phrase states, so a stand-in opens the bundle first.
         write_pairing(Pairing(sum(comparer.parts), shape.hidden), draft)
-        describe = partial(_describe, draft)
-        describe({}, {}, [])
+        _describe(draft, {}, {}, [])
         captions = [row["sentence1"] for row in corpora.records("jsts_train")[::8]]
         written = [example.a for example in figures.family_examples(pairs, "training")[::12]]
         pairing, chance = fit_pairing(Explainer(draft, "cpu"), captions + written, base)
         write_pairing(pairing, draft)
-        describe(settings := {"chance_cosine": round(chance, 3)}, {}, [])
+        _describe(draft, settings := {"chance_cosine": round(chance, 3)}, {}, [])
 
         explainer = Explainer(draft, "cpu")
         expected = scores(comparer, tuning, torch.arange(len(texts))).sigmoid()
@@ -91,7 +90,7 @@ def build_default(
         }
         references = [{"a": a, "b": b, "probability": explainer.score(a, b)} for a, b in REFERENCE_PAIRS]
         provenance = {"base": base, "data": CREDITS, "recipe": asdict(recipe), "figures": measured, "gap": gap}
-        describe(settings, provenance, references)
+        _describe(draft, settings, provenance, references)
         write_card(draft, explainer, measured, gap)
 
 

@@ -8,7 +8,7 @@ from konkyo.documents.subjects import Subject
 from konkyo.engine import Floats
 from konkyo.explainer import Explainer
 from konkyo.pair import Pair
-from konkyo.text.facts import Fact
+from konkyo.text.facts import Fact, strongest
 
 _UNRELATED, _SYNONYMOUS = 0.27, 0.85  # cosines of words
 _BY_VECTOR = 0.85  # the most kinship that a cosine alone can give
@@ -22,7 +22,7 @@ _KINSHIP = {
     Fact.NEGATED_WORD | Fact.SYNONYM | Fact.LISTED_SAME: 0.9,
     Fact.SAME_WORD | Fact.SAME_VALUE: 1.0,
 }
-_KINSHIP_BY_FACTS = np.max([(np.arange(1 << 12) & f > 0) * k for f, k in _KINSHIP.items()], 0)
+_KINSHIP_BY_FACTS = strongest(_KINSHIP)
 _RIVAL = 0.1
 _NAME = 0.6  # the share of the names, where two attributes are compared
 _LONE_HEADING = 0.6  # a heading should not take the partner of a sentence below it
@@ -101,11 +101,11 @@ def _listed_kinship(facts: NDArray[np.uint16]) -> NDArray[np.float64]:
 
 
 def _values(subject: Subject) -> list[bool]:
-    return [word.value is not None for phrase in subject.sentence.phrases for word in phrase.words]
+    return [word.value is not None for word in subject.sentence.words]
 
 
 def _numbers(subject: Subject) -> list[bool]:
-    return [is_number(word) for phrase in subject.sentence.phrases for word in phrase.words]
+    return [is_number(word) for word in subject.sentence.words]
 
 
 def _overlap(kinship: NDArray[np.float64], a: Floats, b: Floats) -> float:

@@ -7,8 +7,8 @@ import lap
 import numpy as np
 
 from konkyo.documents.affinity import affinity
-from konkyo.documents.progress import Progress
 from konkyo.documents.subjects import Subject, Subjects
+from konkyo.progress import Progress
 
 Edge = tuple[int, int]
 Sections = Mapping[int, int]  # for headings that match, from the start of one to the start of the other

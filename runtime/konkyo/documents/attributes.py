@@ -10,7 +10,6 @@ from konkyo.documents.numbers import is_number, numbers_agree, same_quantity
 from konkyo.documents.subjects import is_slight, topic_length
 from konkyo.pair import Pair
 from konkyo.text.facts import Fact
-from konkyo.text.phrases import Word
 from konkyo.text.sentence import Sentence
 
 _SAME = Fact.SAME_WORD | Fact.SAME_VALUE | Fact.SYNONYM | Fact.LISTED_SAME
@@ -41,7 +40,7 @@ def other_values(pair: Pair) -> bool:
         return answer(pair.a) != answer(pair.b)
     places = []
     for side in (pair.a, pair.b):
-        words = _words(side)
+        words = side.words
         places.append([at for at in value_words(side) if not is_slight(words[at])])
         if not places[-1] or any(words[at].value for at in places[-1]):
             return False
@@ -51,7 +50,7 @@ def other_values(pair: Pair) -> bool:
 def same_values(pair: Pair) -> bool:
     """Whether two attributes list the same items. Their order counts only for bare numbers, as in 30／40cm."""
     sides, same = (_items(pair.a), _items(pair.b)), _same(pair)
-    numbers = [[is_number(word) for word in _words(side)] for side in (pair.a, pair.b)]
+    numbers = [[is_number(word) for word in side.words] for side in (pair.a, pair.b)]
     bare = [[item for item in items if all(n[at] for at in item)] for items, n in zip(sides, numbers, strict=True)]
     if not all(_same_item(x, y, same, numbers) for x, y in zip(*bare, strict=False)):
         return False
@@ -63,7 +62,7 @@ def restated(pair: Pair) -> bool:
     """Whether a sentence has the one number of an attribute, and all the other words of its value."""
     same = _same(pair)
     found = same[value_words(pair.a)].any(1) if value_words(pair.a) else same[:, value_words(pair.b)].any(0)
-    single = sum(map(is_number, _words(pair.a))) == 1
+    single = sum(map(is_number, pair.a.words)) == 1
     return single and numbers_agree(pair.a.phrases, pair.b.phrases) and bool(found.size and found.all())
 
 
@@ -89,8 +88,8 @@ def _in_order(grid: Iterable[NDArray[np.bool_]]) -> bool:
 
 def _same(pair: Pair) -> NDArray[np.bool_]:
     same: NDArray[np.bool_] = pair.facts & _SAME > 0
-    others = _words(pair.b)
-    for at, word in enumerate(_words(pair.a)):
+    others = pair.b.words
+    for at, word in enumerate(pair.a.words):
         if is_number(word):
             same[at] = [same_quantity(word, other) for other in others]
     return same
@@ -98,7 +97,7 @@ def _same(pair: Pair) -> NDArray[np.bool_]:
 
 def _items(sentence: Sentence) -> list[Item]:
     """The words after an attribute's colon, cut at commas, slashes, bullets and the signs of 幅30×高さ40."""
-    first, words = topic_length(sentence, attribute=True), _words(sentence)
+    first, words = topic_length(sentence, attribute=True), sentence.words
     items: list[Item] = [[]]
     at = 0
     for phrase in sentence.phrases if first else ():
@@ -116,7 +115,3 @@ def _items(sentence: Sentence) -> list[Item]:
                 items[-1].append(at)
             at += 1
     return [item for item in items if item]
-
-
-def _words(sentence: Sentence) -> list[Word]:
-    return [word for phrase in sentence.phrases for word in phrase.words]

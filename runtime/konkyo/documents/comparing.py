@@ -2,7 +2,6 @@
 
 import functools
 import threading
-import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
@@ -13,12 +12,12 @@ from konkyo.documents.conflicts import relation
 from konkyo.documents.grouping import grow, leftovers
 from konkyo.documents.layout import read_layout
 from konkyo.documents.passages import Document, Passage
-from konkyo.documents.progress import Progress
 from konkyo.documents.subjects import Subject, Subjects
 from konkyo.explainer import Explainer
 from konkyo.explanation import Explanation
+from konkyo.progress import Progress
 from konkyo.span import Span
-from konkyo.text.sentence import Sentence, check_text
+from konkyo.text.sentence import Sentence, check_text, is_empty
 
 MAX_CHARACTERS = 50_000
 LONGEST_PASSAGE = 120  # an explanation's time grows with the cube of the length, and it gets hard to read
@@ -56,7 +55,7 @@ def _cut(explainer: Explainer, text: str, progress: Progress, share: int) -> tup
 
 
 def _analyse(explainer: Explainer, text: str) -> Sentence | None:
-    if all(c.isspace() or unicodedata.category(c) in ("Cc", "Cf", "Mn", "Me") for c in text):
+    if is_empty(text):
         return None
     check_text(text, LONGEST_PASSAGE)
     sentence = explainer.sentence(text)

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from konkyo.documents.affinity import affinity
 from konkyo.documents.assignment import Edge
 from konkyo.documents.passages import Document, Passage
-from konkyo.documents.progress import Progress
 from konkyo.documents.subjects import Subject, Subjects
+from konkyo.progress import Progress
 
 _SENTENCE_GAIN = 0.1  # a clause joins for any gain in affinity, another sentence only for this much
 Match = list[Subject]  # one of each document

@@ -61,7 +61,7 @@ class Subjects:
         return [self._subject(*item) for item in readable]
 
     def _subject(self, passage: Passage, sentence: Sentence) -> Subject:
-        words = [word for phrase in sentence.phrases for word in phrase.words]
+        words = sentence.words
         in_note = [passage.start + p.start >= passage.statement.note for p in sentence.phrases for _ in p.words]
         named = np.arange(len(words)) < topic_length(sentence, passage.statement.kind == "attribute")
         weights = np.array([self._weight(*item) for item in zip(words, named, in_note, strict=True)], np.float32)

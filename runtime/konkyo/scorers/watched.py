@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from konkyo.documents.progress import TOTAL, Progress
 from konkyo.engine import Floats
 from konkyo.pair import Pair
+from konkyo.progress import TOTAL, Progress
 from konkyo.scorers import Mask, Scorer
 from konkyo.text.sentence import Sentence
 

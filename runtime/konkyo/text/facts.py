@@ -106,6 +106,12 @@ class Vocabulary:
         return facts
 
 
+def strongest(strengths: Mapping[int, float]) -> NDArray[np.float64]:
+    """A table of the greatest strength among any set of the facts about two words, leaving out those about phrases."""
+    table: NDArray[np.float64] = np.max([(np.arange(Fact.SAME_PHRASE) & f > 0) * s for f, s in strengths.items()], 0)
+    return table
+
+
 def is_negative(word: Word) -> bool:
     """Whether a word is denied, by itself (不可, ×) or by its phrase's ending, but not by both."""
     return bool(word.traits & (Trait.NEGATIVE | Trait.NO)) != bool(word.traits & Trait.NEGATED)

@@ -9,7 +9,7 @@ from konkyo.errors import InputError
 from konkyo.text.bunsetsu import Splitter
 from konkyo.text.glossary import Glossary
 from konkyo.text.morphemes import Morpheme, read_morphemes
-from konkyo.text.phrases import Group, Phrase, Range, build_phrase
+from konkyo.text.phrases import Group, Phrase, Range, Word, build_phrase
 from konkyo.text.values import find_values
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
@@ -24,9 +24,18 @@ class Sentence:
     text: str
     phrases: tuple[Phrase, ...]
 
+    @property
+    def words(self) -> list[Word]:
+        return [word for phrase in self.phrases for word in phrase.words]
+
     def extent(self, phrases: range) -> Range:
         """The offsets of a run of phrases."""
         return self.phrases[phrases[0]].start, self.phrases[phrases[-1]].end
+
+
+def is_empty(text: str) -> bool:
+    """Whether a text has nothing to see."""
+    return all(c.isspace() or unicodedata.category(c) in ("Cc", "Cf", "Mn", "Me") for c in text)
 
 
 def check_text(text: str, limit: int, name: str = "the text", advice: str = "") -> None:
@@ -38,7 +47,7 @@ def check_text(text: str, limit: int, name: str = "the text", advice: str = "") 
         raise InputError(f"{name} has {length:,} characters, and the limit is {limit:,}{advice}")
     if found := _SURROGATE.search(text):
         raise InputError(f"{name} is not valid Unicode: it has a lone surrogate at offset {found.start()}")
-    if all(c.isspace() or unicodedata.category(c) in ("Cc", "Cf", "Mn", "Me") for c in text):
+    if is_empty(text):
         raise InputError(f"{name} is empty")
 
 
