@@ -131,3 +131,72 @@ def cross_encoder_bundle(cross_encoder_models, tmp_path_factory) -> Path:
     folder = tmp_path_factory.mktemp("bundle") / "tiny"
     write_pair_bundle(folder, *cross_encoder_models, test=[], provenance={})
     return folder
+
+
+@pytest.fixture(scope="session")
+def tiny_classifier(tiny_encoder, tmp_path_factory):
+    """Makes the bundle of an untrained classifier of 猫, 犬 and 鳥 that reads 32 tokens at a time, and its source."""
+
+    def make(architecture="bert", pieces="unigram", knowledge=None, seed=0):
+        import torch
+
+        from konkyo.classification.head import Head
+        from konkyo_export import checkpoints, injection
+        from konkyo_export.classifier_bundle import ClassifierModel, write_classifier_bundle
+
+        base, labels = str(tiny_encoder(architecture, pieces)), ["猫", "犬", "鳥"]
+        torch.manual_seed(seed)
+        model = checkpoints.load_base(base, labels)
+        if knowledge:
+            injection.inject(model, knowledge := injection.Knowledge.open(knowledge))
+        source = ClassifierModel(model, checkpoints.load_tokenizer(base), labels, Head(), 32, knowledge)
+        write_classifier_bundle(folder := tmp_path_factory.mktemp("bundle") / "animals", source, [], {})
+        return folder, source
+
+    return make
+
+
+@pytest.fixture(scope="session")
+def classifier_bundle(tiny_classifier) -> Path:
+    """The folder of a real classifier's bundle with random weights. Do not change it."""
+    return tiny_classifier()[0]
+
+
+@pytest.fixture(scope="session")
+def tiny_knowledge(tmp_path_factory) -> Path:
+    """A graph's folder. マウス is an animal or a device, and 公園 has nothing to do with either."""
+    import numpy as np
+
+    from konkyo_export.knowledge.store import Entity, write_knowledge
+
+    entities = {
+        Entity("cat", ("猫", "ネコ"), "猫 (is_a 動物)"): [1, 0.1, 0, 0],
+        Entity("dog", ("犬",), "犬 (is_a 動物)"): [1, -0.1, 0, 0],
+        Entity("pointer", ("マウス",), "マウス (is_a 機器)"): [0, 0, 1, 0.1],
+        Entity("mouse", ("鼠", "マウス"), "鼠 (is_a 動物)"): [1, 0, 0, 0.1],
+        Entity("computer", ("パソコン", "PC"), "パソコン (is_a 機器)"): [0, 0, 1, -0.1],
+        Entity("park", ("公園",), "公園 (is_a 場所)"): [0, 1, 0, 0],
+        Entity("national park", ("国立公園",), "国立公園 (is_a 公園)"): [0, 1, 0, 0.1],
+    }
+    folder = tmp_path_factory.mktemp("knowledge") / "things"
+    write_knowledge(folder, list(entities), np.array(list(entities.values()), np.float32), {"graph": {}})
+    return folder
+
+
+@pytest.fixture(scope="session")
+def knowledge_classifier_bundle(tiny_classifier, tiny_knowledge) -> Path:
+    """As `classifier_bundle`, with `tiny_knowledge` and other weights."""
+    return tiny_classifier(knowledge=tiny_knowledge, seed=1)[0]
+
+
+@pytest.fixture(scope="session")
+def knowledge_pair_bundle(tiny_pair_models, tiny_knowledge, tmp_path_factory) -> Path:
+    """As `cross_encoder_bundle`, with `tiny_knowledge`."""
+    from konkyo_export.bundling import write_pair_bundle
+    from konkyo_export.injection import Knowledge, inject
+
+    models, knowledge = tiny_pair_models(), Knowledge.open(tiny_knowledge)
+    inject(models[0], knowledge)
+    folder = tmp_path_factory.mktemp("bundle") / "knowing"
+    write_pair_bundle(folder, *models, test=[], provenance={}, knowledge=knowledge)
+    return folder

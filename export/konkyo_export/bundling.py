@@ -15,6 +15,7 @@ from konkyo.scorers.cross_encoder import CrossEncoder, Head
 from konkyo.tables.pairs import LabelledPair
 from konkyo_export import checking, checkpoints, graphs, tokenizing
 from konkyo_export.card import write_card
+from konkyo_export.injection import Knowledge
 from konkyo_export.pair_data import LABELS, MAX_CHARACTERS
 from konkyo_export.training import report
 from konkyo_export.writing import ExportError, drafting, write_manifest
@@ -51,6 +52,7 @@ def write_pair_bundle(
     test: Sequence[LabelledPair],
     provenance: dict[str, Any],
     head: Head | None = None,
+    knowledge: Knowledge | None = None,
 ) -> dict[str, Any]:
     """Write a cross-encoder and a Sentence-BERT, and give the figures."""
     texts = [(pair.a, pair.b) for pair in test]
@@ -61,8 +63,8 @@ def write_pair_bundle(
             "fused_embedder_nodes": graphs.write_embedder(embedder, draft / "embedder.onnx"),
         }
         settings = {
-            "classifier": _settings(model, tokenizer, draft, "classifier"),
-            "embedder": _settings(embedder[0].auto_model, embedder.tokenizer, draft, "embedder"),
+            "classifier": tokenizing.write_settings(model, tokenizer, draft, "classifier", knowledge),
+            "embedder": tokenizing.write_settings(embedder[0].auto_model, embedder.tokenizer, draft, "embedder"),
             "head": dataclasses.asdict(head or Head()),
         }
 
@@ -81,7 +83,7 @@ def write_cosine_bundle(output: Path, model: Any, boundary: float, provenance: d
     with drafting(output) as draft:
         report("Converting to ONNX")
         fused = graphs.write_embedder(model, draft / "embedder.onnx")
-        embedder = _settings(model[0].auto_model, model.tokenizer, draft, "embedder")
+        embedder = tokenizing.write_settings(model[0].auto_model, model.tokenizer, draft, "embedder")
         # Past this length the original cuts a text, so the two would disagree.
         embedder["template"]["window"] = min(embedder["template"]["window"], model.max_seq_length)
         settings = {"embedder": embedder, "cosine": {"scale": COSINE_SCALE, "boundary": boundary}}
@@ -94,10 +96,6 @@ def write_cosine_bundle(output: Path, model: Any, boundary: float, provenance: d
             }
 
         return _finish(draft, output, "bi-encoder", settings, provenance, BiEncoder, measure)
-
-
-def _settings(model: Any, tokenizer: Any, draft: Path, role: str) -> dict[str, Any]:
-    return {"graph": f"{role}.onnx"} | tokenizing.write_tokenizer(model, tokenizer, draft, role)
 
 
 def _finish(

@@ -13,6 +13,7 @@ from konkyo.scorers import Mask
 from konkyo.scorers.bi_encoder import BiEncoder
 from konkyo.scorers.cross_encoder import CrossEncoder
 from konkyo.scorers.masking import Masker
+from konkyo.scorers.transformer import pad
 from konkyo_export.writing import ExportError, check_agreement
 
 MOST_CHECKED = 400
@@ -38,9 +39,11 @@ def check_classifier(scorer: CrossEncoder, model: Any, tokenizer: Any, pairs: Se
     pairs = [*_checked(pairs, tokenizer), _long_pair(masker)]
     expected = []
     for a, b in pairs:
-        inputs = tokenizer(a, b, return_tensors="pt")
-        if tuple(inputs["input_ids"][0].tolist()) != masker.pair(a, b).ids:
+        inputs, tokens = tokenizer(a, b, return_tensors="pt"), masker.pair(a, b)
+        if inputs["input_ids"][0].tolist() != [number for number in tokens.ids if number >= 0]:
             raise ExportError(f"the bundle tokenizes {a!r} and {b!r} differently from PyTorch, so it was not written")
+        if min(tokens.ids) < 0:  # entities, which only the runtime can link
+            inputs = {name: torch.from_numpy(values) for name, values in pad([tokens], masker.template.pad).items()}
         if not hasattr(model.config, "type_vocab_size"):
             inputs.pop("token_type_ids", None)
         with torch.inference_mode():
@@ -69,6 +72,12 @@ def check_embedder(scorer: CrossEncoder | BiEncoder, model: Any, pairs: Sequence
     return check_agreement(expected.ravel().tolist(), np.ravel(scorer.embed_texts(phrases)).tolist(), "phrase vectors")
 
 
+def is_plain(text: str, tokenizer: Any) -> bool:
+    """Whether a text spells no special token: transformers obeys one, and the runtime rightly does not."""
+    spelled = unicodedata.normalize("NFKC", text).lower()
+    return not any(token.lower() in spelled for token in tokenizer.all_special_tokens)
+
+
 def _long_pair(masker: Masker) -> tuple[str, str]:
     a, b = REFERENCE_PAIRS[0]
     repeats = min(masker.template.window, LONG_TOKENS) // len(masker.pair(a, b).ids)
@@ -76,7 +85,6 @@ def _long_pair(masker: Masker) -> tuple[str, str]:
 
 
 def _checked(pairs: Sequence[tuple[str, str]], tokenizer: Any) -> list[tuple[str, str]]:
-    """The pairs to compare on. transformers obeys a special token typed in a text, and the runtime rightly does not."""
-    special = [token.lower() for token in tokenizer.all_special_tokens]
-    plain = (p for p in pairs if not any(s in unicodedata.normalize("NFKC", " ".join(p)).lower() for s in special))
+    """The pairs to compare on."""
+    plain = (pair for pair in pairs if is_plain(" ".join(pair), tokenizer))
     return [*REFERENCE_PAIRS, AWKWARD_PAIR, *itertools.islice(plain, MOST_CHECKED)]

@@ -8,7 +8,8 @@ from sentence_transformers import SentenceTransformer, SentenceTransformerModelC
 from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
 from konkyo.errors import InputError
-from konkyo_export import japanese
+from konkyo_export import injection, japanese
+from konkyo_export.injection import Knowledge
 from konkyo_export.inspection import inspect, loading
 from konkyo_export.writing import ExportError
 
@@ -19,16 +20,21 @@ def load_tokenizer(name: str, dictionary: str | None = None) -> Any:
         return japanese.settle(AutoTokenizer.from_pretrained(name, trust_remote_code=False), name, dictionary)
 
 
-def load_classifier(name: str) -> Any:
-    """A fine-tuned sequence classifier."""
+def load_classifier(name: str, knowledge: Knowledge | None = None) -> Any:
+    """A fine-tuned sequence classifier, with the knowledge that it was trained with."""
     with loading(name):
         model, found = AutoModelForSequenceClassification.from_pretrained(
             name, trust_remote_code=False, dtype="float32", output_loading_info=True
         )
     if missing := sorted(found["missing_keys"]):
         raise ExportError(f"{name} has no weights for {missing[0]}, so its scores would be random")
+    extra = [key for key in found["unexpected_keys"] if injection.PROJECTION not in key]
+    if knowledge:
+        injection.inject(model, knowledge, Path(name))
+    elif extra != found["unexpected_keys"]:
+        raise ExportError(f"{name} was trained with a knowledge graph, and only its own bundle can give it entities")
     # RoBERTa's classifiers leave the pooler unused.
-    if unused := sorted(key for key in found["unexpected_keys"] if not key.startswith(("roberta.pooler.", "cls."))):
+    if unused := sorted(key for key in extra if not key.startswith(("roberta.pooler.", "cls."))):
         raise ExportError(f"{name} has weights that {type(model).__name__} does not use, such as {unused[0]}")
     return model
 

@@ -8,13 +8,20 @@ import sys
 from collections.abc import Callable, Sequence
 from dataclasses import fields
 from pathlib import Path
+from typing import TYPE_CHECKING, Any, get_args
 
-from konkyo.errors import KonkyoError, require
+from konkyo.errors import InputError, KonkyoError, require
+from konkyo.knowledge.linking import Linking
 from konkyo.scorers.mecab import DICTIONARIES
 from konkyo.tables.options import add_table_options
 from konkyo.tables.pairs import read_labelled_pairs
+from konkyo.tables.texts import read_labelled_texts
 from konkyo_export.pair_data import PairData
-from konkyo_export.recipe import DEFAULT_BASE, Recipe
+from konkyo_export.recipe import CLASSIFIER_RECIPE, DEFAULT_BASE, DEFAULT_WINDOW, Recipe
+from konkyo_export.text_data import TextData
+
+if TYPE_CHECKING:
+    from konkyo_export.injection import Knowledge
 
 EXPORT_MODULES = (
     "torch",
@@ -51,17 +58,29 @@ def _pair(arguments: argparse.Namespace) -> None:
     figures = export_pair(
         PairData(arguments.train, labelled, arguments.limit, arguments.data_credit, arguments.data_licence),
         arguments.output,
-        Recipe(**{field.name: getattr(arguments, field.name) for field in fields(Recipe)}),
+        _recipe_of(arguments),
         base=arguments.base,
         embedder=arguments.embedder,
         keep_embedder=arguments.keep_embedder,
         checkpoint=arguments.save_checkpoint,
         dictionary=arguments.mecab_dictionary,
+        knowledge=_knowledge_of(arguments),
     )
-    print(
-        f"Wrote {arguments.output}: test accuracy {figures['test_accuracy']:.3f}, "
-        f"probabilities within {figures['largest_probability_gap']:.0e} of PyTorch's"
+    _wrote(arguments.output, figures, f"test accuracy {figures['test_accuracy']:.3f}, ")
+
+
+def _classifier(arguments: argparse.Namespace) -> None:
+    texts = read_labelled_texts(
+        arguments.train, text=arguments.column_text, label=arguments.column_label, sheet=arguments.sheet
     )
+    data = TextData(arguments.train, texts, arguments.data_credit, arguments.data_licence)
+    data.split(arguments.seed)  # bad data is refused before the slow imports
+    _load_libraries()
+    from konkyo_export.classifier import Base, export_classifier
+
+    base = Base(arguments.base, arguments.mecab_dictionary, arguments.window, _knowledge_of(arguments))
+    figures = export_classifier(data, arguments.output, _recipe_of(arguments), base, arguments.save_checkpoint)
+    _wrote(arguments.output, figures, f"validation accuracy {figures['validation_accuracy']:.3f}, ")
 
 
 def _convert(arguments: argparse.Namespace) -> None:
@@ -77,10 +96,7 @@ def _convert(arguments: argparse.Namespace) -> None:
         dictionary=arguments.mecab_dictionary,
     )
     boundary = f"similar from a cosine of {figures['similar_from']:g}, " if "similar_from" in figures else ""
-    print(
-        f"Wrote {arguments.output}: {boundary}"
-        f"probabilities within {figures['largest_probability_gap']:.0e} of PyTorch's"
-    )
+    _wrote(arguments.output, figures, boundary)
 
 
 def _default(arguments: argparse.Namespace) -> None:
@@ -90,6 +106,22 @@ def _default(arguments: argparse.Namespace) -> None:
     output = arguments.output.resolve()
     work = arguments.work or output.with_name(f"{output.name}.work")
     build_default(arguments.data, arguments.pairs, arguments.output, work)
+
+
+def _recipe_of(arguments: argparse.Namespace) -> Recipe:
+    return Recipe(**{field.name: getattr(arguments, field.name) for field in fields(Recipe)})
+
+
+def _knowledge_of(arguments: argparse.Namespace) -> "Knowledge | None":
+    from konkyo_export.injection import Knowledge
+
+    if arguments.linking and not arguments.knowledge:
+        raise InputError("--linking needs --knowledge")
+    return Knowledge.open(arguments.knowledge, arguments.linking or "context") if arguments.knowledge else None
+
+
+def _wrote(output: Path, figures: dict[str, Any], news: str) -> None:
+    print(f"Wrote {output}: {news}probabilities within {figures['largest_probability_gap']:.0e} of PyTorch's")
 
 
 def _load_libraries() -> None:
@@ -113,6 +145,7 @@ def _parser() -> argparse.ArgumentParser:
         return subparser
 
     _add_pair_options(command("pair", _pair, "fine-tune a cross-encoder on rated or labelled pairs"))
+    _add_classifier_options(command("classifier", _classifier, "fine-tune a classifier on labelled texts"))
     _add_convert_options(command("convert", _convert, "convert a trained cross-encoder or bi-encoder"))
     _add_default_options(command("default", _default, "rebuild the bundle that konkyo ships"))
     return parser
@@ -121,17 +154,33 @@ def _parser() -> argparse.ArgumentParser:
 def _add_pair_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("--train", type=Path, required=True, metavar="FILE", help="a table of pairs: CSV, TSV, JSON Lines or xlsx")
-    add("-o", "--output", type=Path, required=True, metavar="DIR", help="the bundle's folder")
-    add("--base", default=DEFAULT_BASE, metavar="MODEL", help="a hub name or a folder (default: multilingual MiniLM)")
+    _add_training_options(parser)
     add("--embedder", default=DEFAULT_BASE, metavar="MODEL", help="the Sentence-BERT that pairs phrases (same default)")
     add("--keep-embedder", action="store_true", help="take the embedder as it is, as the paper does")
     add("--limit", type=_count, metavar="N", help="use at most N pairs, drawn at random (the paper: 4000)")
+    _add_recipe_options(parser, Recipe())
+    add_table_options(parser, "a", "b", "label")
+
+
+def _add_classifier_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--train", type=Path, required=True, metavar="FILE", help="a table of texts and labels, or a folder of folders")
+    _add_training_options(parser)
+    add("--window", type=_window, metavar="N", help=f"tokens read at a time (default: {DEFAULT_WINDOW})")
+    _add_recipe_options(parser, CLASSIFIER_RECIPE)
+    add_table_options(parser, "text", "label")
+
+
+def _add_training_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("-o", "--output", type=Path, required=True, metavar="DIR", help="the bundle's folder")
+    add("--base", default=DEFAULT_BASE, metavar="MODEL", help="a hub name or a folder (default: multilingual MiniLM)")
+    add("--knowledge", type=Path, metavar="DIR", help="a graph from konkyo-export knowledge, to link the texts to")
+    add("--linking", choices=get_args(Linking), help="choose a label's sense by context (default), or take its first")
     add("--save-checkpoint", type=Path, metavar="DIR", help="also keep the fine-tuned PyTorch weights, in a new folder")
     add("--data-credit", metavar="TEXT", help="who made the data, for the card")
     add("--data-licence", metavar="TEXT", help="the data's licence, for the card")
     _add_dictionary_option(parser)
-    _add_recipe_options(parser, Recipe())
-    add_table_options(parser, "a", "b", "label")
 
 
 def _add_convert_options(parser: argparse.ArgumentParser) -> None:
@@ -153,7 +202,7 @@ def _add_recipe_options(parser: argparse.ArgumentParser, recipe: Recipe) -> None
     add("--epochs", type=_count, metavar="N", help="the most epochs (default: %(default)s)")
     add("--patience", type=_count, metavar="N", help="stop after N epochs with no better validation loss (%(default)s)")
     add("--batch-size", type=_count, metavar="N", help="examples in a step (default: %(default)s)")
-    add("--learning-rate", type=_rate, metavar="X", help="AdamW's first rate, which falls to 0 (default: %(default)s)")
+    add("--learning-rate", type=_rate, metavar="X", help="AdamW's highest rate (default: %(default)s)")
     add("--seed", type=_seed, metavar="N", help="for the split and the training (default: %(default)s)")
     add("--train-vocabulary", action="store_true", help="also train the table of token vectors, which is slower")
     parser.set_defaults(**vars(recipe))
@@ -180,6 +229,7 @@ def _bounded(kind: Callable[[str], float], low: float, high: float, wanted: str)
 
 
 _count = _bounded(int, 0, math.inf, "a whole number from 1 up")
+_window = _bounded(int, 15, math.inf, "a whole number from 16 up")
 _seed = _bounded(int, -1, 2**32, "a whole number from 0 to 4294967295")
 _number = _bounded(float, -math.inf, math.inf, "a number")
 _rate = _bounded(float, 0, 1, "a number between 0 and 1")

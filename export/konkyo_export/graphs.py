@@ -7,9 +7,9 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import onnx
 
+from konkyo_export import injection, surgery
 from konkyo_export.writing import ExportError
 
 FUSABLE = ("bert", "roberta", "xlm-roberta")
@@ -26,11 +26,17 @@ def check_architecture(model: Any, name: str) -> None:
         raise ExportError(f"{name} has {model.num_parameters():,} weights, and an ONNX file holds at most 2 GB")
 
 
-def write_classifier(model: Any, path: Path) -> dict[str, int]:
-    """Write a graph that gives `logits`, and count its fused nodes."""
-    graph = _convert(model, model.config, "text-classification", path.parent)
+def write_classifier(model: Any, path: Path, *, attention: bool = False) -> dict[str, int]:
+    """Write a graph that gives `logits`, and `attention` if asked, and count its fused nodes."""
+    with injection.plain(model.cpu()) as projection:
+        graph = _convert(model, model.config, "text-classification", path.parent)
     if model.config.model_type in FUSABLE:
-        _keep_first_token(graph.graph)
+        surgery.keep_first_token(graph.graph)
+    if attention:
+        surgery.add_attention(graph.graph, model.config)
+    if projection:
+        surgery.add_entities(graph.graph, *projection)
+    surgery.halve_token_table(graph.graph)
     return _save(graph, path)
 
 
@@ -62,20 +68,6 @@ def _convert(model: Any, config: Any, task: str, parent: Path) -> onnx.ModelProt
         if (found := fused.get(kind, 0)) < (expected := per_layer * config.num_hidden_layers):
             raise ExportError(f"optimum fused {found} of the model's {expected} {kind} nodes, so it would run slowly")
     return graph
-
-
-def _keep_first_token(graph: onnx.GraphProto) -> None:
-    """The head reads only the first token, so drop the others after the last attention."""
-    nodes = list(graph.node)
-    attention = [node for node in nodes if node.op_type == "Attention"][-1]
-    states = (attention.input[0], attention.output[0])
-    after = nodes.index(attention) + 1
-    for node in nodes[after:]:
-        node.input[:] = [f"{name}/first" if name in states else name for name in node.input]
-    graph.initializer.append(onnx.numpy_helper.from_array(np.zeros(1, np.int64), "first_position"))
-    for name in states:
-        graph.node.insert(after, onnx.helper.make_node("Gather", [name, "first_position"], [f"{name}/first"], axis=1))
-    del graph.value_info[:]
 
 
 def _save(graph: onnx.ModelProto, path: Path) -> dict[str, int]:

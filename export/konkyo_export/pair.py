@@ -9,8 +9,9 @@ from typing import Any
 from transformers import set_seed
 
 from konkyo.tables.pairs import LabelledPair
-from konkyo_export import checkpoints, graphs, tokenizing, training
+from konkyo_export import checkpoints, graphs, injection, tokenizing, training
 from konkyo_export.bundling import usable_embedder, write_pair_bundle
+from konkyo_export.injection import Knowledge
 from konkyo_export.pair_data import LABELS, PairData
 from konkyo_export.recipe import Recipe, Split
 from konkyo_export.training import report
@@ -28,6 +29,7 @@ def export_pair(
     keep_embedder: bool = False,
     checkpoint: Path | None = None,
     dictionary: str | None = None,
+    knowledge: Knowledge | None = None,
 ) -> dict[str, Any]:
     """Fine-tune, convert, check and write the bundle, and give its figures."""
     check_destination(output)
@@ -37,10 +39,13 @@ def export_pair(
     report(
         f"{len(split.train):,} pairs for training, {len(split.valid):,} for validation, {len(split.test):,} for testing"
     )
+    texts = [text for pair in split.train for text in (pair.a, pair.b)]
+    links = {"knowledge": training.report_links(knowledge, texts)} if knowledge else {}
     sentence_bert = usable_embedder(embedder, dictionary)
 
-    with working(output, dataclasses.asdict(split), dataclasses.asdict(recipe), identify(base), dictionary) as work:
-        train = functools.partial(_train_cross_encoder, base, dictionary, data, split, recipe)
+    start = [identify(base), dictionary, knowledge and knowledge.identity]
+    with working(output, dataclasses.asdict(split), dataclasses.asdict(recipe), start) as work:
+        train = functools.partial(_train_cross_encoder, base, dictionary, knowledge, data, split, recipe)
         trained = once(work / "cross-encoder", train)
         history = {"cross-encoder": training.read_history(trained)}
         if not keep_embedder:
@@ -55,10 +60,14 @@ def export_pair(
                 "embedder_fine-tuned": not keep_embedder,
             },
             "data": data.describe(split),
+            **links,
             "training": dataclasses.asdict(recipe) | history,
         }
-        model, tokenizer = checkpoints.load_classifier(str(trained)), checkpoints.load_tokenizer(str(trained))
-        figures = write_pair_bundle(output, model, tokenizer, sentence_bert, split.test, provenance)
+        model, tokenizer = (
+            checkpoints.load_classifier(str(trained), knowledge),
+            checkpoints.load_tokenizer(str(trained)),
+        )
+        figures = write_pair_bundle(output, model, tokenizer, sentence_bert, split.test, provenance, None, knowledge)
         if checkpoint:
             shutil.copytree(trained, checkpoint, dirs_exist_ok=True)
             if not keep_embedder:
@@ -67,14 +76,22 @@ def export_pair(
 
 
 def _train_cross_encoder(
-    base: str, dictionary: str | None, data: PairData, split: Split[LabelledPair], recipe: Recipe, folder: Path
+    base: str,
+    dictionary: str | None,
+    knowledge: Knowledge | None,
+    data: PairData,
+    split: Split[LabelledPair],
+    recipe: Recipe,
+    folder: Path,
 ) -> None:
     set_seed(recipe.seed)  # for the new head's weights
     model, tokenizer = checkpoints.load_base(base, LABELS), checkpoints.load_tokenizer(base, dictionary)
     graphs.check_architecture(model, base)
     tokenizing.check_tokenizer(tokenizer, base)
     tokenizing.mark_segments(model, tokenizer)
-    masker = tokenizing.runtime_masker(model, tokenizer, folder)
+    if knowledge:
+        injection.inject(model, knowledge)
+    masker = tokenizing.runtime_masker(model, tokenizer, folder, knowledge)
     train, valid, _ = (data.tokenize(pairs, masker) for pairs in (split.train, split.valid, split.test))
     report("Fine-tuning the cross-encoder")
     training.train_classifier(model, tokenizer, train, valid, recipe, folder)

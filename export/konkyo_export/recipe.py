@@ -1,4 +1,4 @@
-"""How to fine-tune, and on which examples. The defaults are the pair paper's."""
+"""How to fine-tune, and on which examples."""
 
 import random
 from collections.abc import Callable, Hashable, Sequence
@@ -8,6 +8,7 @@ from typing import Generic, TypeVar
 from konkyo.errors import InputError
 
 DEFAULT_BASE = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+DEFAULT_WINDOW = 128
 FEWEST_EXAMPLES = 10
 
 T = TypeVar("T")
@@ -15,12 +16,18 @@ T = TypeVar("T")
 
 @dataclass(frozen=True)
 class Recipe:
+    """The defaults are the pair paper's. The rate rises over the share `warmup` of the steps, and then falls to 0."""
+
     epochs: int = 10
     patience: int = 3
     batch_size: int = 16
     learning_rate: float = 2e-5
     seed: int = 0
     train_vocabulary: bool = False
+    warmup: float = 0.0
+
+
+CLASSIFIER_RECIPE = Recipe(epochs=6, learning_rate=2e-4, warmup=0.1)
 
 
 @dataclass(frozen=True)

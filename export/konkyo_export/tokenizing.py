@@ -11,6 +11,7 @@ from konkyo.scorers import mecab
 from konkyo.scorers.masking import Masker, Template
 from konkyo.scorers.subwords import open_subwords
 from konkyo_export import japanese
+from konkyo_export.injection import Knowledge
 from konkyo_export.writing import ExportError
 
 
@@ -69,11 +70,20 @@ def write_tokenizer(model: Any, tokenizer: Any, folder: Path, role: str) -> dict
     return {"tokenizer": path.name, "template": dataclasses.asdict(read_template(model, tokenizer))}
 
 
-def runtime_masker(model: Any, tokenizer: Any, folder: Path) -> Masker:
-    """The runtime's own tokenizing, so that training sees the ids that it will. `folder` is for scratch."""
+def write_settings(
+    model: Any, tokenizer: Any, draft: Path, role: str, knowledge: Knowledge | None = None
+) -> dict[str, Any]:
+    """Write all that a transformer needs beside its graph into a bundle, and give the manifest's settings for it."""
+    settings = {"graph": f"{role}.onnx"} | write_tokenizer(model, tokenizer, draft, role)
+    return settings | ({"knowledge": knowledge.write(draft)} if knowledge else {})
+
+
+def runtime_masker(model: Any, tokenizer: Any, folder: Path, knowledge: Knowledge | None = None) -> Masker:
+    """The runtime's own tokenizing and linking, so that training sees the ids that it will. `folder` is for scratch."""
     path = folder / write_tokenizer(model, tokenizer, folder, "scratch")["tokenizer"]
     try:
-        return Masker(open_subwords(path).encode, read_template(model, tokenizer))
+        linker = knowledge.linker if knowledge else None
+        return Masker(open_subwords(path).encode, read_template(model, tokenizer), linker)
     finally:
         path.unlink()
 

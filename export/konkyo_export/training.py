@@ -20,6 +20,8 @@ from transformers import (
     TrainingArguments,
 )
 
+from konkyo.errors import InputError
+from konkyo_export.injection import Knowledge
 from konkyo_export.recipe import Recipe
 
 HISTORY = "history.json"
@@ -34,16 +36,22 @@ def train_classifier(
     folder: Path,
 ) -> None:
     """Fine-tune on tokenized, labelled rows, and leave the best epoch's checkpoint in `folder`."""
-    model.get_input_embeddings().requires_grad_(recipe.train_vocabulary)
-    trainer = Trainer(
+    fit(classifier_trainer(model, tokenizer, train, valid, recipe, folder), recipe, folder)
+
+
+def classifier_trainer(
+    model: Any, tokenizer: Any, train: Any, valid: Any, recipe: Recipe, folder: Path, **settings: Any
+) -> Any:
+    """A Trainer for `fit`. `settings` replace its usual arguments."""
+    model.get_input_embeddings().weight.requires_grad_(recipe.train_vocabulary)
+    return Trainer(
         model,
-        TrainingArguments(**_settings(recipe, folder)),
+        TrainingArguments(**_settings(recipe, folder) | settings),
         DataCollatorWithPadding(tokenizer),
         train_dataset=train,
         eval_dataset=valid,
         processing_class=tokenizer,
     )
-    _fit(trainer, recipe, folder)
 
 
 def train_embedder(
@@ -65,7 +73,7 @@ def train_embedder(
         eval_dataset=valid_set,
         loss=CoSENTLoss(model),
     )
-    _fit(trainer, recipe, folder)
+    fit(trainer, recipe, folder)
 
 
 def _settings(recipe: Recipe, folder: Path) -> dict[str, Any]:
@@ -75,6 +83,7 @@ def _settings(recipe: Recipe, folder: Path) -> dict[str, Any]:
         "per_device_train_batch_size": recipe.batch_size,
         "per_device_eval_batch_size": recipe.batch_size,
         "learning_rate": recipe.learning_rate,
+        "warmup_ratio": recipe.warmup,
         "seed": recipe.seed,
         "optim": "adamw_torch_fused",
         "eval_strategy": "epoch",
@@ -82,14 +91,14 @@ def _settings(recipe: Recipe, folder: Path) -> dict[str, Any]:
         "logging_strategy": "no",
         "save_total_limit": 2,
         "load_best_model_at_end": True,
-        "metric_for_best_model": "eval_loss",
+        "metric_for_best_model": "loss",
         "restore_callback_states_from_checkpoint": True,
         "dataloader_pin_memory": torch.cuda.is_available(),
         "report_to": "none",
     }
 
 
-def _fit(trainer: Any, recipe: Recipe, folder: Path) -> None:
+def fit(trainer: Any, recipe: Recipe, folder: Path) -> None:
     """Train from the last finished epoch, if any; save the best one and the validation losses in `folder`."""
     trainer.remove_callback(PrinterCallback)
     trainer.remove_callback(ProgressCallback)
@@ -100,7 +109,8 @@ def _fit(trainer: Any, recipe: Recipe, folder: Path) -> None:
     trainer.save_model(str(folder))
     for private in ("training_args.bin", "README.md"):  # they hold local paths
         (folder / private).unlink(missing_ok=True)
-    losses = [entry["eval_loss"] for entry in trainer.state.log_history if "eval_loss" in entry]
+    metric = f"eval_{trainer.args.metric_for_best_model}"
+    losses = [entry[metric] for entry in trainer.state.log_history if metric in entry]
     (folder / HISTORY).write_text(json.dumps(losses), encoding="utf-8")
     shutil.rmtree(epochs)
 
@@ -113,6 +123,16 @@ def read_history(folder: Path) -> dict[str, Any]:
 
 def report(message: str) -> None:
     print(message, file=sys.stderr, flush=True)
+
+
+def report_links(knowledge: Knowledge, texts: Sequence[str]) -> dict[str, Any]:
+    """Say how much of the graph the training texts use, and give the card's section on it."""
+    about = knowledge.provenance(texts)
+    if not about["links_in_a_text"]:
+        raise InputError(f"no training text names an entity of {knowledge.bundle.folder}, so none could be learned")
+    share, mean = about["texts_with_a_link"], about["links_in_a_text"]
+    report(f"{share:.0%} of the training texts have a linked entity; a text has {mean:.1f} on average")
+    return about
 
 
 def _last_checkpoint(epochs: Path) -> str | None:
@@ -139,7 +159,9 @@ class _Progress(ProgressCallback):
     def on_log(self, args: Any, state: Any, control: Any, logs: Any = None, **kwargs: Any) -> None:
         if "eval_loss" in logs:
             bar: Any = self.training_bar
-            bar.write(f"Epoch {state.epoch:.0f}: validation loss {logs['eval_loss']:.4f}", sys.stderr)
+            accuracy = f", accuracy {logs['eval_accuracy']:.3f}" if "eval_accuracy" in logs else ""
+            loss = logs[f"eval_{args.metric_for_best_model}"]
+            bar.write(f"Epoch {state.epoch:.0f}: validation loss {loss:.4f}{accuracy}", sys.stderr)
 
     def on_prediction_step(self, *args: Any, **kwargs: Any) -> None:
         """No second bar for validation."""

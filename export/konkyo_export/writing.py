@@ -65,8 +65,8 @@ def write_manifest(
     provenance: dict[str, Any],
     references: Sequence[dict[str, Any]],
 ) -> None:
-    """Describe the files in `draft`, adding the shipped splitter if it has none. The card is free to be edited."""
-    if not (draft / SPLITTER).exists():
+    """Describe the files in `draft` but the card, which may be edited. A model gets the shipped splitter by default."""
+    if task != "knowledge" and not (draft / SPLITTER).exists():
         shutil.copyfile(DEFAULT_FOLDER / SPLITTER, draft / SPLITTER)
     manifest = {
         "format": FORMAT,

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -63,6 +64,13 @@ def open_bundle(folder: str | os.PathLike[str] | None, task: str | None = None) 
     if task not in (None, bundle.task):
         raise BundleError(f"the bundle {folder} is for the {bundle.task} task, and this needs one for the {task} task")
     return bundle
+
+
+def task_of(folder: Path | None) -> str:
+    """What a bundle is for, without the wait for its checksums. One that cannot be read is left to `open_bundle`."""
+    with suppress(OSError, ValueError, KeyError, TypeError):
+        return str(json.loads(((folder or DEFAULT_FOLDER) / MANIFEST).read_bytes())["task"])
+    return "pair"
 
 
 def checksum(path: Path) -> str:

@@ -21,6 +21,8 @@ from konkyo.pair import Pair
 from konkyo.progress import Progress
 from konkyo.relations import relate
 from konkyo.scorers import Mask, Scorer
+from konkyo.scorers.bi_encoder import BiEncoder
+from konkyo.scorers.cross_encoder import CrossEncoder
 from konkyo.scorers.phrase_model import PhraseModel
 from konkyo.scorers.watched import Watched
 from konkyo.span import Span
@@ -166,9 +168,6 @@ class Explainer:
         if self._glossary is not None:
             kind = self.bundle.scorer
             raise InputError(f"a glossary needs a phrase model such as the default: a {kind} cannot read one")
-        from konkyo.scorers.bi_encoder import BiEncoder
-        from konkyo.scorers.cross_encoder import CrossEncoder
-
         if self.bundle.scorer == "bi-encoder":
             return BiEncoder(self.bundle, self.engine), {}
         return CrossEncoder(self.bundle, self.engine), {}
@@ -199,7 +198,10 @@ class Explainer:
         evidence = tuple(self._evidence(pair, item, label == "similar") for item in found.items)
         baseline = None if found.baseline is None else probability(found.baseline)
         a, b, name = pair.a.text, pair.b.text, self.bundle.name
-        return Explanation(a, b, label, chance, uncertain, self.threshold, method, name, evidence, flipping, baseline)
+        knowledge = self.scorer.knowledge(pair) if isinstance(self.scorer, CrossEncoder) else None
+        return Explanation(
+            a, b, label, chance, uncertain, self.threshold, method, name, evidence, flipping, baseline, knowledge
+        )
 
     def _evidence(self, pair: Pair, item: Finding, similar: bool) -> Evidence:
         a = Span.of(pair.a.text, *item.mask.a[0]) if item.mask.a else None

@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from konkyo.knowledge.effects import LinkedEntity
 from konkyo.render.report import Reportable
 from konkyo.span import Span
 
@@ -38,6 +39,7 @@ class Explanation(Reportable):
 
     `flipping_set` holds the indices of a few evidence items that flip the verdict when they are masked together. It
     is empty if none was found. `baseline_probability`, with everything masked, is given by the shapley method.
+    `knowledge` is None unless the model has a knowledge graph.
     """
 
     a: str
@@ -51,9 +53,12 @@ class Explanation(Reportable):
     evidence: tuple[Evidence, ...]
     flipping_set: tuple[int, ...]
     baseline_probability: float | None = None
+    knowledge: tuple[LinkedEntity, ...] | None = None
 
     def to_dict(self) -> dict[str, Any]:
         fields = {name: getattr(self, name) for name in self.__slots__}
+        if (knowledge := fields.pop("knowledge")) is not None:
+            fields["knowledge"] = [item.to_dict() for item in knowledge]
         return fields | {"evidence": [e.to_dict() for e in self.evidence], "flipping_set": list(self.flipping_set)}
 
 

@@ -30,9 +30,16 @@ class Progress:
     def batches(self, items: Sequence[T], size: int, share: int) -> Iterator[Sequence[T]]:
         return self.each([items[at : at + size] for at in range(0, len(items), size)], share)
 
+    def finish(self) -> None:
+        self._reach(TOTAL)
+
+    def check(self) -> None:
+        """Raise if the call has been cancelled."""
+        if self._cancel and self._cancel.is_set():
+            raise Cancelled("the call was cancelled")
+
     def _reach(self, done: int) -> None:
         if done > self._done and self._report:
             self._report(done, TOTAL)
         self._done = done
-        if self._cancel and self._cancel.is_set():
-            raise Cancelled("the call was cancelled")
+        self.check()

@@ -1,7 +1,7 @@
 """A stretch of a user's text."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 
 @dataclass(frozen=True, slots=True)
@@ -15,13 +15,14 @@ class Span:
     utf16_end: int
 
     @classmethod
-    def of(cls, source: str, start: int, end: int) -> "Span":
+    def of(cls, source: str, start: int, end: int, *more: Any) -> Self:
+        """`more` are a subclass's own fields."""
         text = source[start:end]
         before = _utf16_length(source[:start])
-        return cls(text, start, end, before, before + _utf16_length(text))
+        return cls(text, start, end, before, before + _utf16_length(text), *more)
 
     def to_dict(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in self.__slots__}
+        return {name: getattr(self, name) for name in self.__match_args__}  # with a subclass's fields
 
 
 def _utf16_length(text: str) -> int:

@@ -6,8 +6,7 @@ from pathlib import Path
 from konkyo.cli import options
 from konkyo.cli.output import check_output, emit
 from konkyo.errors import InputError
-
-_MOST_BYTES_PER_CHARACTER = 4
+from konkyo.tables.decoding import read_document
 
 
 def register(commands: options.Commands) -> None:
@@ -25,16 +24,5 @@ def _run(args: argparse.Namespace) -> None:
     if str(args.a) == str(args.b) == "-":
         raise InputError("only one of the two documents can come from standard input")
     check_output(args.output, args.a, args.b, args.glossary)
-    a, b = _read(args.a), _read(args.b)
+    a, b = read_document(args.a), read_document(args.b)
     emit(args, options.explainer_from(args).compare(a, b), comparison_report)
-
-
-def _read(path: Path) -> str:
-    from konkyo.documents.comparing import MAX_CHARACTERS
-    from konkyo.tables.decoding import read_text
-
-    if path.is_file() and (size := path.stat().st_size) > _MOST_BYTES_PER_CHARACTER * (MAX_CHARACTERS + 1):
-        raise InputError(
-            f"{path} has {size:,} bytes, and the limit is {MAX_CHARACTERS:,} characters: compare it in parts"
-        )
-    return read_text(path)

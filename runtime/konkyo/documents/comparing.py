@@ -17,9 +17,9 @@ from konkyo.explainer import Explainer
 from konkyo.explanation import Explanation
 from konkyo.progress import Progress
 from konkyo.span import Span
+from konkyo.tables.decoding import DOCUMENT_CHARACTERS
 from konkyo.text.sentence import Sentence, check_text, is_empty
 
-MAX_CHARACTERS = 50_000
 LONGEST_PASSAGE = 120  # an explanation's time grows with the cube of the length, and it gets hard to read
 
 _PASSAGES_AT_ONCE, _PAIRS_AT_ONCE = 64, 8
@@ -30,8 +30,8 @@ _Placed = tuple[Row, Passage | None, Passage | None]
 def compare(
     explainer: Explainer, a: str, b: str, report: Callable[[int, int], None] | None, cancel: threading.Event | None
 ) -> Comparison:
-    check_text(a, MAX_CHARACTERS, "document A", ": compare it in parts")
-    check_text(b, MAX_CHARACTERS, "document B", ": compare it in parts")
+    check_text(a, DOCUMENT_CHARACTERS, "document A", ": compare it in parts")
+    check_text(b, DOCUMENT_CHARACTERS, "document B", ": compare it in parts")
     progress = Progress(report, cancel)
     documents, passages = zip(*(_cut(explainer, text, progress, 5) for text in (a, b)), strict=True)
     subjects = Subjects(explainer, [p.sentence for side in passages for p in side if p.sentence])

@@ -21,9 +21,10 @@ def by_lime(scorer: Scorer, pairs: Sequence[Pair]) -> list[Findings]:
     return [_explain(scorer, pair) for pair in pairs]
 
 
-def lime_weights(count: int, predict: Callable[[list[tuple[int, ...]]], Floats]) -> list[tuple[int, float]]:
-    """LIME's top words among `count`, in order, with their weights. `predict` gives a probability for each tuple of
-    masked words."""
+def lime_weights(
+    count: int, predict: Callable[[list[tuple[int, ...]]], Floats], samples: int = SAMPLES, top: int = TOP_WORDS
+) -> list[tuple[int, float]]:
+    """LIME's top words among `count`, in order, with their weights. `predict` scores each tuple of masked words."""
     lime_text = require("lime.lime_text", "lime")
 
     # LIME perturbs strings, so it is given the words' numbers: it cannot split Japanese, and it merges repeats.
@@ -35,7 +36,7 @@ def lime_weights(count: int, predict: Callable[[list[tuple[int, ...]]], Floats])
 
     explainer = lime_text.LimeTextExplainer(split_expression=" ", random_state=0)
     numbers = " ".join(map(str, range(count)))
-    found = explainer.explain_instance(numbers, probabilities, num_features=TOP_WORDS, num_samples=SAMPLES)
+    found = explainer.explain_instance(numbers, probabilities, num_features=top, num_samples=samples)
     return sorted((int(word), float(weight)) for word, weight in found.as_list())
 
 

@@ -8,6 +8,7 @@ import numpy as np
 from konkyo.bundle import Bundle
 from konkyo.engine import Engine, Floats
 from konkyo.errors import BundleError
+from konkyo.knowledge.effects import LinkedEntity, Side, linked_entity
 from konkyo.pair import Pair
 from konkyo.scorers import Mask
 from konkyo.scorers.masking import Tokens
@@ -57,3 +58,18 @@ class CrossEncoder(SentenceBert):
             rows += [masker.pair(a, b, mask.a, mask.b) for mask in masks]
         log_odds = map(self.head.log_odds, self.classifier.run(rows, "logits"))
         return [np.fromiter(log_odds, np.float32, len(masks)) for _, _, masks in questions]
+
+    def knowledge(self, pair: Pair) -> tuple[LinkedEntity, ...] | None:
+        """Each linked entity with its effect, or None if the model has no graph."""
+        if (entities := self.classifier.entities) is None:
+            return None
+        masker = self.classifier.masker()
+        texts: dict[Side, str] = {"a": pair.a.text, "b": pair.b.text}
+        whole = masker.pair(pair.a.text, pair.b.text)
+        rows = [whole, *(whole.without(position) for position, number in enumerate(whole.ids) if number < 0)]
+        score, *without = map(self.head.log_odds, self.classifier.run(rows, "logits"))
+        links = [(side, link) for side, text in texts.items() for link in masker.links(text)]
+        return tuple(
+            linked_entity(entities, texts[side], link, score - other, side)
+            for (side, link), other in zip(links, without, strict=True)
+        )

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from konkyo.errors import InputError
+from konkyo.knowledge.linking import Link, Linker
 from konkyo.text.phrases import Range
 from konkyo.text.sentence import Sentence
 
@@ -13,11 +14,24 @@ from konkyo.text.sentence import Sentence
 Encode = Callable[[str, bool], Sequence[int]]
 
 
+class Piece(NamedTuple):
+    """A token and its place in the text as it was given, in code points."""
+
+    id: int
+    start: int
+    end: int
+
+
 class Tokens(NamedTuple):
-    """One input of a model. The first `first_segment` ids have segment id 0."""
+    """One input of a model. The first `first_segment` ids have segment id 0. An entity's id is -1 - its row."""
 
     ids: tuple[int, ...]
     first_segment: int
+
+    def without(self, position: int) -> "Tokens":
+        return Tokens(
+            self.ids[:position] + self.ids[position + 1 :], self.first_segment - (position < self.first_segment)
+        )
 
 
 @dataclass(frozen=True)
@@ -32,17 +46,24 @@ class Template:
     pad: int
     window: int
 
+    @property
+    def single_overhead(self) -> int:
+        return len(self.opening) + len(self.closing)
+
+    def single(self, ids: Sequence[int]) -> Tokens:
+        return Tokens((*self.opening, *ids, *self.closing), len(ids) + self.single_overhead)
+
 
 class Masker:
     """Builds the variants of one input, and tokenizes what they share only once."""
 
-    def __init__(self, encode: Encode, template: Template) -> None:
+    def __init__(self, encode: Encode, template: Template, linker: Linker | None = None) -> None:
         self._encode = functools.cache(encode)
+        self.links: Callable[[str], Sequence[Link]] = functools.cache(lambda text: linker(text) if linker else ())
         self.template = template
 
     def single(self, text: str, ranges: Sequence[Range] = ()) -> Tokens:
-        ids = (*self.template.opening, *self.ids(text, ranges), *self.template.closing)
-        return self._checked(Tokens(ids, len(ids)), "the masked text" if ranges else "the text")
+        return self._checked(self.template.single(self.ids(text, ranges)), "the masked text" if ranges else "the text")
 
     def pair(self, a: str, b: str, in_a: Sequence[Range] = (), in_b: Sequence[Range] = ()) -> Tokens:
         first = (*self.template.opening, *self.ids(a, in_a), *self.template.separator)
@@ -51,7 +72,7 @@ class Masker:
         return self._checked(tokens, "the masked pair" if in_a or in_b else "the pair")
 
     def ids(self, text: str, ranges: Sequence[Range] = ()) -> list[int]:
-        """The ids of `text`, with one mask token for each range."""
+        """The ids of `text`, with one mask token for each range, and then the entities that no range touches."""
         # The tokenizer sees only the stretches between the ranges, so no token can straddle one or leak from it.
         ids: list[int] = []
         position = 0
@@ -60,7 +81,12 @@ class Masker:
             ids.append(self.template.mask)
             position = end
         ids += self._encode(text[position:], position > 0)
-        return ids
+        return ids + [
+            -1 - row for start, end, row in self.links(text) if not any(a < end and start < b for a, b in ranges)
+        ]
+
+    def count(self, text: str) -> int:
+        return len(self.ids(text))
 
     def longest_variant(self, sentence: Sentence) -> list[Range]:
         """The phrase, if any, whose mask makes the sentence longest: a mask can cut a token in two."""

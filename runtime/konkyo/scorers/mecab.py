@@ -5,22 +5,14 @@ import threading
 import unicodedata
 from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
 
 from tokenizers.models import WordPiece
 
 from konkyo.errors import BundleError, require
+from konkyo.scorers.masking import Piece
 
 SUFFIX = ".mecab.json"
 DICTIONARIES = ("ipadic", "unidic_lite")
-
-
-class Piece(NamedTuple):
-    """A token and its place in the text as it was given, in code points."""
-
-    id: int
-    start: int
-    end: int
 
 
 class MecabSubwords:

@@ -7,6 +7,7 @@ from pathlib import Path
 import tokenizers
 
 from konkyo.errors import BundleError
+from konkyo.scorers.masking import Piece
 from konkyo.scorers.mecab import SUFFIX, MecabSubwords
 
 _WORD_MARKS = ("▁", "Ġ")
@@ -49,6 +50,12 @@ class Subwords:
         if any(piece in self._special for piece, _ in pieces):
             pieces = [part for piece in pieces for part in self._as_text(*piece)]
         return [number for _, number in pieces]
+
+    def pieces(self, text: str) -> list[Piece]:
+        """The tokens that `encode` gives a whole text, with their places."""
+        encoding = self._tokenizer.encode(text, add_special_tokens=False)
+        found = zip(encoding.tokens, encoding.ids, encoding.offsets, strict=True)
+        return [Piece(part, *place) for piece, number, place in found for _, part in self._as_text(piece, number)]
 
     def _as_text(self, piece: str, number: int) -> list[tuple[str, int]]:
         return self._split(piece[0]) + self._split(piece[1:]) if piece in self._special else [(piece, number)]

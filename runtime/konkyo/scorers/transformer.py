@@ -2,7 +2,7 @@
 
 import itertools
 import threading
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -11,8 +11,11 @@ from numpy.typing import NDArray
 from konkyo.bundle import Bundle
 from konkyo.engine import Engine, Floats, Graph
 from konkyo.errors import BundleError
-from konkyo.scorers.masking import Encode, Masker, Template, Tokens
-from konkyo.scorers.subwords import open_subwords
+from konkyo.knowledge.entities import Entities
+from konkyo.knowledge.linking import Linker
+from konkyo.scorers.masking import Masker, Template, Tokens
+from konkyo.scorers.mecab import MecabSubwords
+from konkyo.scorers.subwords import Subwords, open_subwords
 
 # Tokens in a batch, padding included. This bounds memory, and larger batches are no faster on a CPU.
 BATCH_TOKENS = {"cpu": 4096, "cuda": 32768}
@@ -31,13 +34,16 @@ class Transformer:
             self._graph_path = bundle.path(settings["graph"])
             self._tokenizer_path = bundle.path(settings["tokenizer"])
             self._template = Template(**settings["template"])
+            knowledge = settings.get("knowledge")
+            self.entities = Entities(bundle.path(knowledge["file"])) if knowledge else None
+            self._linker = Linker(self.entities, knowledge["linking"]) if self.entities else None
         except (KeyError, TypeError) as error:
             raise BundleError(f"the bundle {bundle.folder} is damaged: cannot read its {role} ({error})") from error
-        self._encode: Encode
+        self.subwords: Subwords | MecabSubwords
         if sibling and sibling._tokenizer_path == self._tokenizer_path:
-            self._encode = sibling._encode
+            self.subwords = sibling.subwords
         else:
-            self._encode = open_subwords(self._tokenizer_path).encode
+            self.subwords = open_subwords(self._tokenizer_path)
         self._call_cost = CALL_TOKENS + CALL_BYTES // max(self._graph_path.stat().st_size, 1)
         self._engine = engine
         self._graph: Graph | None = None
@@ -49,7 +55,7 @@ class Transformer:
             return self._graph
 
     def masker(self) -> Masker:
-        return Masker(self._encode, self._template)
+        return Masker(self.subwords.encode, self._template, self._linker)
 
     def run(self, rows: Sequence[Tokens], output: str) -> list[Floats]:
         """The graph's `output` for each row. Equal rows are computed once."""
@@ -58,7 +64,10 @@ class Transformer:
         device, distinct = self._engine.device, list(dict.fromkeys(rows))
         groups = length_groups(distinct, self._call_cost) if device == "cpu" else [distinct]
         for batch in (batch for group in groups for batch in batches(group, BATCH_TOKENS[device])):
-            [values] = graph.run(pad(batch, self._template.pad), output)
+            inputs = pad(batch, self._template.pad)
+            if self.entities:
+                inputs |= entity_inputs(inputs["input_ids"], self.entities, self._template.mask)
+            [values] = graph.run(inputs, output)
             results.update(zip(batch, values, strict=True))
         return [results[row] for row in rows]
 
@@ -86,7 +95,7 @@ def batches(rows: Sequence[Tokens], budget: int) -> Iterator[list[Tokens]]:
         yield batch
 
 
-def pad(batch: Sequence[Tokens], filler: int) -> Mapping[str, NDArray[Any]]:
+def pad(batch: Sequence[Tokens], filler: int) -> dict[str, NDArray[Any]]:
     """A batch as the arrays that a graph takes."""
     lengths = np.array([[len(row.ids)] for row in batch])
     positions = np.arange(lengths.max())
@@ -95,3 +104,11 @@ def pad(batch: Sequence[Tokens], filler: int) -> Mapping[str, NDArray[Any]]:
     ids[filled] = [number for row in batch for number in row.ids]
     second = filled & (positions >= np.array([[row.first_segment] for row in batch]))
     return {"input_ids": ids, "attention_mask": filled.astype(np.int64), "token_type_ids": second.astype(np.int64)}
+
+
+def entity_inputs(ids: NDArray[np.int64], entities: Entities, filler: int) -> dict[str, NDArray[Any]]:
+    """What a graph with knowledge takes: each entity's vector, in the place of a token whose own is not used."""
+    places = ids < 0
+    vectors = np.zeros((*ids.shape, entities.dimensions), np.float32)
+    vectors[places] = entities.vectors((-1 - ids[places]).tolist())
+    return {"input_ids": np.where(places, filler, ids), "entity_vectors": vectors, "is_entity": places[..., None]}

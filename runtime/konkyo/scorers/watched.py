@@ -38,7 +38,7 @@ class Watched:
         return [self._answer(pair, masks) for pair, masks in questions]
 
     def finish(self) -> None:
-        list(self._progress.each((), self._left))
+        self._progress.finish()
 
     def _answer(self, pair: Pair, masks: Sequence[Mask]) -> Floats:
         share = self._left * 9 // 10  # a method asks its long question first, and then a short one or two

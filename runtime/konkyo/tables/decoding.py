@@ -12,6 +12,8 @@ from konkyo.errors import InputError
 
 ENCODINGS = ["utf_8", "cp932", "euc_jp", "utf_16"]
 SAMPLE_BYTES = 1 << 16
+DOCUMENT_CHARACTERS = 50_000
+_MOST_BYTES_PER_CHARACTER = 4
 
 
 def read_text(path: Path) -> str:
@@ -20,6 +22,13 @@ def read_text(path: Path) -> str:
         return str(_decode(sys.stdin.buffer.read(), "standard input"))
     with open_bytes(path) as file:
         return str(_decode(file.read(), str(path)))
+
+
+def read_document(path: Path) -> str:
+    """`read_text`, with a quick refusal of a file that cannot be within the limit for a document."""
+    if path.is_file() and (size := path.stat().st_size) > _MOST_BYTES_PER_CHARACTER * (DOCUMENT_CHARACTERS + 1):
+        raise InputError(f"{path} has {size:,} bytes, and the limit is {DOCUMENT_CHARACTERS:,} characters: split it")
+    return read_text(path)
 
 
 def read_lines(path: Path) -> Generator[str, None, None]:

@@ -15,7 +15,7 @@ _lock = threading.Lock()  # a Sudachi tokenizer cannot be shared by threads
 
 
 class Morpheme(NamedTuple):
-    """One of Sudachi's longest units. `surface` is NFKC, and any whitespace or control character is a space."""
+    """One of Sudachi's units. `surface` is NFKC, and any whitespace or control character is a space."""
 
     start: int
     end: int
@@ -30,12 +30,15 @@ class Morpheme(NamedTuple):
         return not self.surface.strip()
 
 
-def read_morphemes(text: str) -> list[Morpheme]:
-    """Cut a text into morphemes that cover it from end to end, never inside a character as people see it."""
+def read_morphemes(text: str, *, short: bool = False) -> list[Morpheme]:
+    """Cut a text into morphemes that cover it from end to end, never inside a character as people see it.
+
+    They are Sudachi's longest units or, if `short`, its shortest.
+    """
     folded, offsets = _fold(text)
     folded = folded.translate(_EMOJI_MARKS)
     with _lock:
-        found = list(_tokenizer().tokenize(folded))
+        found = list(_tokenizer().tokenize(folded, sudachipy.SplitMode.A if short else None))
         morphemes: list[Morpheme] = []
         start, surface = 0, ""
         for m in found:
@@ -68,7 +71,7 @@ def _tokenizer() -> Any:
 
 def _fold(text: str) -> tuple[str, list[int | None]]:
     """The normalised text, and each of its offsets in the original: None inside a character, empty if unchanged."""
-    if text.isprintable() and unicodedata.is_normalized("NFKC", text) and not any(map(_clings, text)):
+    if text.isprintable() and unicodedata.is_normalized("NFKC", text) and not any(map(clings, text)):
         return text, []
     pieces: list[str] = []
     offsets: list[int | None] = [0]
@@ -92,7 +95,7 @@ def _fold_cluster(cluster: str, before: str, after: str) -> str:
 def _clusters(text: str) -> Iterator[tuple[str, int]]:
     start = 0
     for i in range(1, len(text)):
-        if not (_clings(text[i]) or (text[i - 1] == _JOINER and unicodedata.category(text[i]) == "So")):
+        if not (clings(text[i]) or (text[i - 1] == _JOINER and unicodedata.category(text[i]) == "So")):
             yield text[start:i], i
             start = i
     if text:
@@ -100,7 +103,7 @@ def _clusters(text: str) -> Iterator[tuple[str, int]]:
 
 
 @functools.lru_cache(maxsize=8192)
-def _clings(char: str) -> bool:
+def clings(char: str) -> bool:
     """Whether a character belongs to the one before it: a mark, a skin tone, a joiner."""
     return unicodedata.category(char) in ("Mn", "Me", "Cf") or char in _HALF_WIDTH_VOICING or "🏻" <= char <= "🏿"
 

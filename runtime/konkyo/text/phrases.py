@@ -30,9 +30,9 @@ _GRAMMAR = {
     "と": Trait.TO, "や": Trait.TO, "の": Trait.NO_, "も": Trait.MO, "から": Trait.KARA, "まで": Trait.MADE,
     "より": Trait.YORI, "のみ": Trait.ONLY, "だけ": Trait.ONLY, "しか": Trait.ONLY, "て": Trait.TE,
 }  # fmt: skip
-_NEGATIONS = frozenset(["ない", "無い", "ず", "まい", "兼ねる"])
+NEGATIONS = frozenset(["ない", "無い", "ず", "まい", "兼ねる"])
 _AUXILIARY_VERBS = frozenset("為る 居る おる 有る 御座る 頂く 下さる 致す 成る 出来る 仕舞う 無い 兼ねる".split())
-_LIGHT_WORDS = _AUXILIARY_VERBS | frozenset("来る 行く 事 こと 所 ところ 物 もの 様 よう".split())
+LIGHT_WORDS = _AUXILIARY_VERBS | frozenset("来る 行く 事 こと 所 ところ 物 もの 様 よう".split())
 _QUESTION_WORDS = frozenset("何 何時 いつ 何処 どこ 誰 どなた どれ どちら どの どう どんな 何故 なぜ 幾ら 幾つ".split())
 _NEGATIVE_WORDS = frozenset("不可 不要 不能 無し なし 無用 禁止 厳禁 遠慮 対象外 以外 レス".split())
 _NEGATIVE_PREFIX = re.compile("[非不未無](?!常|動産|思議)(?=..|$)")
@@ -123,7 +123,7 @@ def _grammar(groups: Sequence[Group], content: Sequence[bool]) -> int:
     traits = 0
     for group, is_content in zip(groups, content, strict=True):
         m = group.morphemes[0]
-        if m.lemma in _NEGATIONS:
+        if m.lemma in NEGATIONS:
             traits ^= Trait.NEGATED  # two cancel, as in なければならない
         if m.pos[0] in ("動詞", "形容詞", "助動詞"):
             traits |= Trait.PREDICATE
@@ -141,7 +141,7 @@ def _word(group: Group, text: str, traits: int, segment: int) -> Word:
         return Word(text, "", (), value, traits | Trait.VALUE | _VALUES.get(value.bound, 0) | mark, segment)
     m = group.morphemes[0]
     traits |= Trait.NAME if m.pos[1] == "固有名詞" else _PARTS_OF_SPEECH.get(m.pos[0], Trait.OTHER)
-    if m.lemma in _LIGHT_WORDS:
+    if m.lemma in LIGHT_WORDS:
         traits |= Trait.LIGHT
     if m.lemma in _QUESTION_WORDS or m.lemma.startswith("何"):
         traits |= Trait.QUESTION_WORD

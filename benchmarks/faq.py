@@ -1,0 +1,87 @@
+"""The knowledge paper's experiment: the childcare FAQ's five large categories, by five-fold cross-validation.
+
+python benchmarks/faq.py dataset.csv [--knowledge DIR [--linking plain] [--shuffled]] [--seeds 0 1]
+
+Each fold is trained as `konkyo-export classifier` does by default, and scored in PyTorch. The folds never change.
+"""
+
+import argparse
+import dataclasses
+import json
+import statistics
+import tempfile
+from collections import Counter
+from pathlib import Path
+
+import numpy as np
+import torch
+from sklearn.model_selection import StratifiedKFold
+
+from konkyo.knowledge.linking import Link, Linker
+from konkyo.tables.texts import LabelledText, read_labelled_texts
+from konkyo_export import checkpoints, tokenizing
+from konkyo_export.classifier import Base, fine_tune
+from konkyo_export.injection import Knowledge
+from konkyo_export.recipe import CLASSIFIER_RECIPE
+from konkyo_export.text_data import TextData
+from konkyo_export.window_training import Windows
+
+FEWEST_ROWS = 60
+FOLDS = 5
+
+
+def large_categories(path: Path) -> list[LabelledText]:
+    rows = read_labelled_texts(path, text="サンプル 問い合わせ文", label="カテゴリ1")
+    counts = Counter(row.label for row in rows)
+    return [row for row in rows if counts[row.label] >= FEWEST_ROWS]
+
+
+def shuffled(knowledge: Knowledge) -> Knowledge:
+    """The control: the same words are linked, and each entity always gets the vector of some other one."""
+    other = np.random.default_rng(0).permutation(knowledge.bundle.provenance["graph"]["entities_with_a_label"])
+
+    class Shuffled(Linker):
+        def __call__(self, text: str) -> list[Link]:
+            return [link._replace(row=int(other[link.row])) for link in knowledge.linker(text)]
+
+    return dataclasses.replace(knowledge, linker=Shuffled(*knowledge.linker))
+
+
+def right_answers(data: TextData, test: list[LabelledText], base: Base, seed: int) -> list[bool]:
+    with tempfile.TemporaryDirectory() as folder:
+        fine_tune(base, data.labels, data.split(seed), dataclasses.replace(CLASSIFIER_RECIPE, seed=seed), Path(folder))
+        model, tokenizer = checkpoints.load_classifier(folder, base.knowledge), checkpoints.load_tokenizer(folder)
+        masker = tokenizing.runtime_masker(model, tokenizer, Path(folder), base.knowledge)
+        windows = Windows(test, data.labels, masker, base.window_of(model, tokenizer))
+        with torch.inference_mode():
+            logits = torch.cat([model.eval()(torch.tensor([row["input_ids"]])).logits for row in windows.rows])
+    return (windows.scores(logits.numpy()).argmax(axis=1) == windows.labels).tolist()
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser()
+    parser.add_argument("file", type=Path)
+    parser.add_argument("--knowledge", type=Path)
+    parser.add_argument("--linking", default="context")
+    parser.add_argument("--shuffled", action="store_true")
+    parser.add_argument("--seeds", type=int, nargs="+", default=[0])
+    args = parser.parse_args()
+
+    rows = large_categories(args.file)
+    knowledge = Knowledge.open(args.knowledge, args.linking) if args.knowledge else None
+    if knowledge:
+        print(json.dumps(knowledge.coverage(row.text for row in rows)))
+    base = Base(knowledge=shuffled(knowledge) if args.shuffled else knowledge)
+    folds = list(StratifiedKFold(FOLDS, shuffle=True, random_state=0).split(rows, [row.label for row in rows]))
+    accuracies = []
+    for seed in args.seeds:
+        for fold, (train, test) in enumerate(folds):
+            right = right_answers(TextData(args.file, [rows[i] for i in train]), [rows[i] for i in test], base, seed)
+            accuracies.append(100 * statistics.mean(right))
+            wrong = test[np.logical_not(right)].tolist()
+            print(json.dumps({"seed": seed, "fold": fold, "accuracy": accuracies[-1], "wrong": wrong}), flush=True)
+    print(f"{len(rows)} questions: mean {statistics.mean(accuracies):.2f}, sd {statistics.stdev(accuracies):.2f}")
+
+
+if __name__ == "__main__":
+    main()

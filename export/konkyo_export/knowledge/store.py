@@ -1,0 +1,88 @@
+"""Writes a graph's labels and vectors as the runtime reads them."""
+
+import sqlite3
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from konkyo.engine import Floats
+from konkyo.errors import InputError
+from konkyo.knowledge.entities import FILE, SCHEMA, VECTOR_TYPE
+from konkyo.knowledge.linking import is_noun, keys
+from konkyo.text.morphemes import read_morphemes
+from konkyo_export.card import write_card
+from konkyo_export.writing import drafting, write_manifest
+
+# In standard deviations of the cosine of two entities drawn at random.
+RELATED = 2.0
+MARGIN = 1.0
+SAMPLED_PAIRS = 20_000
+SUMMARY = """\
+The labels and vectors of a knowledge graph, for konkyo.
+To use it: `konkyo-export classifier --train FILE -o DIR --knowledge FOLDER`."""
+
+
+class Entity(NamedTuple):
+    id: str
+    labels: Sequence[str]
+    description: str
+
+
+def write_knowledge(
+    output: Path, entities: Sequence[Entity], vectors: Floats, provenance: dict[str, Any]
+) -> dict[str, Any]:
+    """Write the folder, and give its counts. A label's senses keep the order of `entities`."""
+    vectors = vectors - vectors.mean(axis=0)  # or all cosines could be high
+    vectors /= np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12)
+    a, b = np.random.default_rng(0).integers(len(vectors), size=(2, SAMPLED_PAIRS))
+    spread = float((vectors[a] * vectors[b]).sum(axis=1)[a != b].std()) if len(vectors) > 1 else 0.0
+    settings = (vectors.shape[1], min(RELATED * spread, 0.5), min(MARGIN * spread, 0.25))
+    unusable: list[str] = []
+    with drafting(output) as draft:
+        with closing(sqlite3.connect(draft / FILE)) as database, database:
+            database.executescript(SCHEMA)
+            database.execute("INSERT INTO settings VALUES (?, ?, ?)", settings)
+            stored = zip(entities, vectors.astype(VECTOR_TYPE), strict=True)
+            database.executemany(
+                "INSERT INTO entities VALUES (?, ?, ?, ?)",
+                ((row, entity.id, entity.description, vector.tobytes()) for row, (entity, vector) in enumerate(stored)),
+            )
+            senses = _senses(entities, unusable)
+            database.executemany("INSERT INTO labels VALUES (?, ?, ?)", _label_rows(senses))
+        if not senses:
+            raise InputError(f"no label is a noun or a compound, and only those are linked: {unusable[0]!r} is not")
+        counts = {
+            "entities_with_a_label": len(entities),
+            "dimensions": vectors.shape[1],
+            "labels": sum(len(entity.labels) for entity in entities),
+            "labels_that_are_not_nouns": len(unusable),
+            "spellings_with_several_senses": sum(len(rows) > 1 for rows in senses.values()),
+        }
+        provenance = provenance | {"graph": provenance["graph"] | counts}
+        name = output.resolve().name
+        about: dict[str, Any] = {"name": name, "task": "knowledge", "scorer": "none", "labels": [], "max_characters": 0}
+        write_manifest(draft, **about, settings={}, provenance=provenance, references=[])
+        write_card(draft, name, SUMMARY, provenance)
+    return counts | {"unusable": unusable}
+
+
+def _senses(entities: Sequence[Entity], unusable: list[str]) -> dict[str, list[int]]:
+    """The rows under each key. A standard spelling stands in for a label only where no label is spelled so."""
+    spelled: dict[str, list[int]] = {}
+    standard: dict[str, list[int]] = {}
+    for row, entity in enumerate(entities):
+        for label in entity.labels:
+            words = read_morphemes(label, short=True)
+            if not is_noun(words):
+                unusable.append(label)  # read alone; in a sentence it may yet be a noun
+            for table, key in zip((spelled, standard), keys(words), strict=True):
+                if row not in (rows := table.setdefault(key, []))[-1:]:
+                    rows.append(row)
+    return {} if len(unusable) == sum(len(entity.labels) for entity in entities) else standard | spelled
+
+
+def _label_rows(senses: dict[str, list[int]]) -> Iterator[tuple[str, int, int]]:
+    return ((key, rank, row) for key in sorted(senses) for rank, row in enumerate(senses[key]))

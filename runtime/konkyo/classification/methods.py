@@ -1,0 +1,109 @@
+"""Ways to rank a text's words or phrases as evidence for a label. Each gives ranges with their scores."""
+
+import functools
+import math
+from collections.abc import Callable, Sequence
+from typing import Literal
+
+import numpy as np
+
+from konkyo.classification.reading import Reading
+from konkyo.engine import Floats
+from konkyo.errors import InputError
+from konkyo.methods import lime
+from konkyo.progress import TOTAL, Progress
+from konkyo.text.phrases import Range
+
+Method = Literal["occlusion", "lime", "attention", "wd", "attention-wd", "proposed"]
+Scored = list[tuple[Range, float]]
+
+DEFAULT_METHOD: Method = "occlusion"
+AT_ONCE = 32  # variants between two looks at `cancel`
+PROPOSED_SHARE = 0.1
+LIME_TOKENS = 100_000  # what LIME's samples of one text may cost in all
+FEWEST_LIME_SAMPLES = 100
+
+
+def by_occlusion(reading: Reading, label: int, progress: Progress) -> Scored:
+    """The fall in the label's log-odds when one content phrase is masked."""
+    masked = _masked(reading, label, [[phrase] for phrase in reading.phrases], progress, TOTAL)
+    return _scored(reading.phrases, reading.reader.head.log_odds(reading.scores, label) - masked)
+
+
+def by_lime(reading: Reading, label: int, progress: Progress) -> Scored:
+    """LIME's weight of each word in the label's log-odds, found for one window at a time."""
+    samples = min(lime.SAMPLES, max(FEWEST_LIME_SAMPLES, LIME_TOKENS // max(1, reading.masker.count(reading.text))))
+
+    def predict(words: list[Range], hidden: list[tuple[int, ...]]) -> Floats:
+        return _masked(reading, label, [[words[i] for i in sample] for sample in hidden], progress, 0)
+
+    scored = []
+    for window in progress.each(reading.windows, TOTAL):
+        if words := [word for word in _words(reading) if window.start <= word[0] < window.end]:
+            weights = lime.lime_weights(len(words), functools.partial(predict, words), samples, top=len(words))
+            scored += [(words[i], weight) for i, weight in weights]
+    return scored
+
+
+def by_attention(reading: Reading, label: int, progress: Progress) -> Scored:
+    """The attention that a word gets, whatever the label."""
+    return _scored(_words(reading), _attention(reading))
+
+
+def by_wd(reading: Reading, label: int, progress: Progress) -> Scored:
+    """The label's score when the word alone is the input."""
+    return _scored(_words(reading), _wd(reading, label, progress))
+
+
+def by_attention_wd(reading: Reading, label: int, progress: Progress) -> Scored:
+    """Attention, with the sign of wd."""
+    return _scored(_words(reading), np.copysign(_attention(reading), _wd(reading, label, progress)))
+
+
+def by_proposed(reading: Reading, label: int, progress: Progress) -> Scored:
+    """Attention, for the tenth of the different words that is highest in wd."""
+    spellings = [word.surface for word in reading.words]
+    wd = dict(zip(spellings, _wd(reading, label, progress).tolist(), strict=True))
+    best = set(sorted(wd, key=lambda spelling: -wd[spelling])[: math.ceil(PROPOSED_SHARE * len(wd))])
+    scored = by_attention(reading, label, progress)
+    return [item for item, spelling in zip(scored, spellings, strict=True) if spelling in best]
+
+
+METHODS: dict[str, Callable[[Reading, int, Progress], Scored]] = {
+    "occlusion": by_occlusion,
+    "lime": by_lime,
+    "attention": by_attention,
+    "wd": by_wd,
+    "attention-wd": by_attention_wd,
+    "proposed": by_proposed,
+}
+
+
+def check_method(method: str) -> None:
+    if method not in METHODS:
+        raise InputError(f"unknown method {method!r} for a classifier: choose {', '.join(METHODS)}")
+
+
+def _masked(reading: Reading, label: int, masks: Sequence[list[Range]], progress: Progress, share: int) -> Floats:
+    scores = np.concatenate([reading.masked(step) for step in progress.batches(masks, AT_ONCE, share)])
+    return reading.reader.head.log_odds(scores, label)
+
+
+def _attention(reading: Reading) -> Floats:
+    received = reading.attention()
+    return np.array([received[start:end].sum() for start, end in _words(reading)])
+
+
+def _wd(reading: Reading, label: int, progress: Progress) -> Floats:
+    distinct = sorted({word.surface for word in reading.words}, key=lambda spelling: (len(spelling), spelling))
+    scores = np.concatenate([reading.alone(step) for step in progress.batches(distinct, 8 * AT_ONCE, TOTAL)])
+    wd = dict(zip(distinct, scores[:, label], strict=True))
+    return np.array([wd[word.surface] for word in reading.words])
+
+
+def _words(reading: Reading) -> list[Range]:
+    return [(word.start, word.end) for word in reading.words]
+
+
+def _scored(ranges: Sequence[Range], scores: Floats) -> Scored:
+    return list(zip(ranges, scores.tolist(), strict=True))

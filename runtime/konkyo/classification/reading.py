@@ -1,0 +1,128 @@
+"""A text that a classifier has read, and all that a method may ask about it."""
+
+import bisect
+import functools
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from konkyo.classification.head import Head
+from konkyo.classification.windows import Window, cut_windows, inputs
+from konkyo.classification.words import content_phrases
+from konkyo.engine import Floats
+from konkyo.knowledge.linking import Link
+from konkyo.scorers.masking import Masker
+from konkyo.scorers.transformer import Transformer
+from konkyo.text.bunsetsu import Splitter
+from konkyo.text.morphemes import Morpheme
+from konkyo.text.phrases import Range
+from konkyo.text.stretches import long_morphemes
+
+
+@dataclass(frozen=True)
+class Reader:
+    """A classifier's model, which reads `window` tokens at a time. Threads may share it."""
+
+    transformer: Transformer
+    head: Head
+    window: int
+    splitter: Splitter
+
+    def read(self, texts: Sequence[str]) -> list["Reading"]:
+        masker = self.transformer.masker()
+        windows = [cut_windows(text, masker, self.window) for text in texts]
+        parts = [text[w.start : w.end] for text, own in zip(texts, windows, strict=True) for w in own]
+        scores = iter(self.score(masker, [masker.ids(part) for part in parts]))
+        return [
+            Reading(self, masker, text, own, np.array([next(scores) for _ in own]))
+            for text, own in zip(texts, windows, strict=True)
+        ]
+
+    def score(self, masker: Masker, windows: Sequence[Sequence[int]]) -> list[Floats]:
+        """Every label's score for each window's ids."""
+        rows = [inputs(ids, masker) for ids in windows]
+        logits = iter(self.transformer.run([row for own in rows for row in own], "logits"))
+        return [self.head.scores(np.mean([next(logits) for _ in own], axis=0)) for own in rows]
+
+
+@dataclass(frozen=True)
+class Reading:
+    """The text's scores are the weighted mean of `window_scores`, so a mask costs only the windows that it touches."""
+
+    reader: Reader
+    masker: Masker
+    text: str
+    windows: Sequence[Window]
+    window_scores: Floats
+
+    @functools.cached_property
+    def scores(self) -> Floats:
+        """The signed score of each label."""
+        return np.array([window.weight for window in self.windows], np.float32) @ self.window_scores
+
+    @functools.cached_property
+    def words(self) -> list[Morpheme]:
+        return [morpheme for morpheme in self._morphemes if not morpheme.blank]
+
+    @functools.cached_property
+    def phrases(self) -> list[Range]:
+        return content_phrases(self._morphemes, self.reader.splitter)
+
+    @functools.cached_property
+    def _morphemes(self) -> list[Morpheme]:
+        return long_morphemes(self.text)
+
+    def masked(self, masks: Sequence[Sequence[Range]]) -> Floats:
+        """A row of `scores` for each mask: some ranges that do not overlap, each hidden behind a mask token."""
+        changes = [
+            (variant, window, self.masker.ids(self._part(window), ranges))
+            for variant, mask in enumerate(masks)
+            for window, ranges in self._by_window(mask).items()
+        ]
+        return self._changed(len(masks), changes)
+
+    def alone(self, words: Sequence[str]) -> Floats:
+        """A row of scores for each word, as the whole input."""
+        return np.array(self.reader.score(self.masker, [self.masker.ids(word) for word in words]))
+
+    def attention(self) -> Floats:
+        """What each character gets, summed over the layers. A token's attention is shared among its characters."""
+        received = np.zeros(len(self.text), np.float32)
+        transformer, opening = self.reader.transformer, len(self.masker.template.opening)
+        rows = [inputs(self.masker.ids(self._part(i)), self.masker)[0] for i in range(len(self.windows))]
+        for window, values in zip(self.windows, transformer.run(rows, "attention"), strict=True):
+            pieces = transformer.subwords.pieces(self.text[window.start : window.end])
+            for (_, start, end), value in zip(pieces, values[opening:], strict=False):
+                received[window.start + start : window.start + end] += window.weight * value / max(1, end - start)
+        return received
+
+    def without_entities(self) -> Iterator[tuple[Link, Floats]]:
+        """Each linked entity, and the scores when the model gets its words but not it."""
+        for i, (start, _, _) in enumerate(self.windows):
+            links, ids = self.masker.links(self._part(i)), self.masker.ids(self._part(i))
+            places = range(len(ids) - len(links), len(ids))
+            scores = self._changed(len(links), [(n, i, ids[:at] + ids[at + 1 :]) for n, at in enumerate(places)])
+            yield from zip((Link(start + x.start, start + x.end, x.row) for x in links), scores, strict=True)
+
+    def _part(self, window: int) -> str:
+        return self.text[self.windows[window].start : self.windows[window].end]
+
+    def _by_window(self, mask: Sequence[Range]) -> dict[int, list[Range]]:
+        """The ranges in each window, counted from its start."""
+        touched = defaultdict(list)
+        for start, end in mask:
+            first = bisect.bisect_right(self.windows, start, key=lambda window: window.end)
+            for i in range(first, bisect.bisect_left(self.windows, end, key=lambda window: window.start)):
+                low, high, _ = self.windows[i]
+                touched[i].append((max(start, low) - low, min(end, high) - low))
+        return touched
+
+    def _changed(self, variants: int, changes: Sequence[tuple[int, int, Sequence[int]]]) -> Floats:
+        """The scores of some variants, given each one's number, a window that differs in it, and that window's ids."""
+        scores = np.tile(self.scores, (variants, 1))
+        found = self.reader.score(self.masker, [ids for _, _, ids in changes])
+        for (variant, window, _), own in zip(changes, found, strict=True):
+            scores[variant] += self.windows[window].weight * (own - self.window_scores[window])
+        return scores

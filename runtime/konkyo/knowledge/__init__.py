@@ -1,0 +1,1 @@
+"""A knowledge graph's entities, and how a text is linked to them."""

@@ -1,0 +1,73 @@
+"""Labelled texts, from a table or from one folder for each category."""
+
+import unicodedata
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from konkyo.errors import InputError
+from konkyo.tables.columns import Column
+from konkyo.tables.decoding import read_document
+from konkyo.tables.reader import open_table
+
+TEXT_NAMES = ("text", "本文", "テキスト", "sentence", "document", "文章", "文")
+LABEL_NAMES = ("label", "category", "ラベル", "class", "カテゴリ", "カテゴリー", "分類")
+TEXT_ENDINGS = (".txt", ".text", ".md", "")
+NOT_TEXTS = ("license", "licence", "readme", "thumbs", "desktop", "__macosx")
+
+
+@dataclass(frozen=True)
+class LabelledText:
+    """`place` tells a user where it is: "row 12", or "sports/a.txt"."""
+
+    place: str
+    text: str
+    label: str
+
+
+def text_column(text: str | None = None) -> dict[str, Column]:
+    return {"text": Column(TEXT_NAMES, text)}
+
+
+def read_labelled_texts(
+    path: Path, *, text: str | None = None, label: str | None = None, sheet: str | None = None
+) -> list[LabelledText]:
+    """Read a table with a text and a label in each row, or a folder whose folders are the categories."""
+    if path.is_dir():
+        if (text, label, sheet) != (None, None, None):
+            raise InputError(f"{path} is a folder, which has no columns or sheets to choose")
+        return list(_from_folders(path))
+    texts = []
+    with open_table(path, text_column(text) | {"label": Column(LABEL_NAMES, label)}, sheet) as table:
+        for row in table:
+            if row.error:
+                raise InputError(f"{path}, row {row.number}: {row.error}")
+            texts.append(LabelledText(f"row {row.number}", row.fields["text"], _label(row.fields["label"])))
+    return texts
+
+
+def _from_folders(root: Path) -> Iterator[LabelledText]:
+    if not (categories := [folder for folder in _entries(root) if folder.is_dir()]):
+        raise InputError(f"{root} has no folders: give a table, or a folder that holds one folder for each category")
+    for category in categories:
+        if not (files := list(_files(category))):
+            raise InputError(f"the category {category} has no texts")
+        for file in files:
+            if file.suffix.lower() not in TEXT_ENDINGS:
+                raise InputError(f"{file} is not a text file: save it as .txt, or move it out of the folder")
+            yield LabelledText(file.relative_to(root).as_posix(), read_document(file), _label(category.name))
+
+
+def _files(folder: Path) -> Iterator[Path]:
+    for path in _entries(folder):
+        yield from _files(path) if path.is_dir() else [path]
+
+
+def _entries(folder: Path) -> list[Path]:
+    """All but what a file manager or a publisher leaves there."""
+    visible = (path for path in sorted(folder.iterdir()) if not path.name.startswith("."))
+    return [path for path in visible if path.name.lower() not in NOT_TEXTS]
+
+
+def _label(name: str) -> str:
+    return unicodedata.normalize("NFC", name.strip())  # macOS spells が as か and a mark
