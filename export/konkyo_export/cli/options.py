@@ -1,0 +1,97 @@
+"""Options that several commands share, and the types of their values."""
+
+import argparse
+import math
+from collections.abc import Callable
+from dataclasses import fields
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeAlias, get_args
+
+from konkyo.bundle import open_bundle
+from konkyo.errors import InputError
+from konkyo.knowledge.linking import Linking
+from konkyo.scorers.mecab import DICTIONARIES
+from konkyo_export.recipe import DEFAULT_BASE, Recipe
+
+if TYPE_CHECKING:
+    from konkyo_export.injection import Knowledge
+
+Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
+
+
+def add_command(
+    commands: Commands, name: str, run: Callable[[argparse.Namespace], None], purpose: str
+) -> argparse.ArgumentParser:
+    parser = commands.add_parser(name, help=purpose, description=f"{purpose[0].upper()}{purpose[1:]}.")
+    parser.set_defaults(run=run)
+    return parser
+
+
+def add_output_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("-o", "--output", type=Path, required=True, metavar="DIR", help="the bundle's folder")
+
+
+def add_training_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add_output_option(parser)
+    add("--base", default=DEFAULT_BASE, metavar="MODEL", help="a hub name or a folder (default: multilingual MiniLM)")
+    add("--knowledge", type=Path, metavar="DIR", help="a graph from konkyo-export knowledge, to link the texts to")
+    add("--linking", choices=get_args(Linking), help="choose a label's sense by context (default), or take its first")
+    add("--save-checkpoint", type=Path, metavar="DIR", help="also keep the fine-tuned PyTorch weights, in a new folder")
+    add("--data-credit", metavar="TEXT", help="who made the data, for the card")
+    add("--data-licence", metavar="TEXT", help="the data's licence, for the card")
+    add_dictionary_option(parser)
+
+
+def add_dictionary_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--mecab-dictionary", choices=DICTIONARIES, help="for a MeCab model that does not name its own")
+
+
+def add_recipe_options(parser: argparse.ArgumentParser, recipe: Recipe) -> None:
+    add = parser.add_argument_group("training").add_argument
+    add("--epochs", type=count, metavar="N", help="the most epochs (default: %(default)s)")
+    add("--patience", type=count, metavar="N", help="stop after N epochs with no better validation loss (%(default)s)")
+    add("--batch-size", type=count, metavar="N", help="examples in a step (default: %(default)s)")
+    add("--learning-rate", type=rate, metavar="X", help="AdamW's highest rate (default: %(default)s)")
+    add("--seed", type=seed, metavar="N", help="for the split and the training (default: %(default)s)")
+    add("--train-vocabulary", action="store_true", help="also train the table of token vectors, which is slower")
+    parser.set_defaults(**vars(recipe))
+
+
+def recipe_from(arguments: argparse.Namespace) -> Recipe:
+    return Recipe(**{field.name: getattr(arguments, field.name) for field in fields(Recipe)})
+
+
+def check_knowledge(arguments: argparse.Namespace) -> None:
+    """Refuse what `knowledge_from` could not use. Call it before the slow imports."""
+    if arguments.knowledge:
+        open_bundle(arguments.knowledge, "knowledge")
+    elif arguments.linking:
+        raise InputError("--linking needs --knowledge")
+
+
+def knowledge_from(arguments: argparse.Namespace) -> "Knowledge | None":
+    from konkyo_export.injection import Knowledge
+
+    return Knowledge.open(arguments.knowledge, arguments.linking or "context") if arguments.knowledge else None
+
+
+def bounded(kind: Callable[[str], float], low: float, high: float, wanted: str) -> Callable[[str], float]:
+    """The type of an option whose value lies strictly between `low` and `high`."""
+
+    def parse(text: str) -> float:
+        try:
+            if low < (value := kind(text)) < high:
+                return value
+        except ValueError:
+            pass
+        raise argparse.ArgumentTypeError(f"expected {wanted}, not {text!r}")
+
+    return parse
+
+
+count = bounded(int, 0, math.inf, "a whole number from 1 up")
+window = bounded(int, 15, math.inf, "a whole number from 16 up")
+seed = bounded(int, -1, 2**32, "a whole number from 0 to 4294967295")
+number = bounded(float, -math.inf, math.inf, "a number")
+rate = bounded(float, 0, 1, "a number between 0 and 1")

@@ -1,0 +1,9 @@
+"""What a command prints."""
+
+from pathlib import Path
+from typing import Any
+
+
+def print_written(output: Path, figures: dict[str, Any], *news: str) -> None:
+    agreement = f"probabilities within {figures['largest_probability_gap']:.0e} of PyTorch's"
+    print(f"Wrote {output}: {', '.join([*news, agreement])}")
