@@ -1,13 +1,25 @@
 """Options that several commands share."""
 
 import argparse
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TypeAlias, get_args
 
+from konkyo.bundle import MANIFEST, open_bundle, task_of
+from konkyo.classification import methods as classifier_methods
 from konkyo.engine import Device
+from konkyo.errors import InputError
 from konkyo.explainer import METHODS, Explainer
 
 Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
+
+TASK_NAMES = {"pair": "a pair model", "classifier": "a classifier"}
+_ONLY_FOR = {"pair": ("splitter", "glossary", "threshold", "column_a", "column_b"), "classifier": ("column_text",)}
+_DEFAULTS = {
+    "pair": {"splitter": "fast", "threshold": 0.5, "method": "pairs"},
+    "classifier": {"method": classifier_methods.DEFAULT_METHOD},
+}
+_METHODS = {"pair": list(METHODS), "classifier": list(classifier_methods.METHODS)}
 
 
 def add_engine_options(parser: argparse.ArgumentParser) -> None:
@@ -29,6 +41,42 @@ def add_splitter_option(parser: argparse.ArgumentParser) -> None:
 
 def add_method_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--method", choices=list(METHODS), default="pairs", help="default: pairs")
+
+
+def add_either_task_options(parser: argparse.ArgumentParser, *, method: bool = True) -> None:
+    """For a command that takes a pair model or a classifier. `settle_task` then fills in the defaults."""
+    if method:
+        choices = (
+            f"for {TASK_NAMES[task]}: {', '.join(names)} (default: {_DEFAULTS[task]['method']})"
+            for task, names in _METHODS.items()
+        )
+        parser.add_argument("--method", metavar="NAME", help="; ".join(choices))
+    add_explainer_options(parser)
+    parser.set_defaults(splitter=None, threshold=None)
+
+
+def settle_task(args: argparse.Namespace, *, pair: Sequence[str] = (), classifier: Sequence[str] = ()) -> str:
+    """The task of --model. Refuses the other task's options and methods, and fills in this one's defaults.
+
+    `pair` and `classifier` name the command's own options that are for that task alone, as attributes of `args`.
+    """
+    task = bundle_task(args.model)
+    other, own = ("classifier", classifier) if task == "pair" else ("pair", pair)
+    model = f"{args.model or 'the default model'} is {TASK_NAMES[task]}"
+    for name in (*_ONLY_FOR[other], *own):
+        if (value := getattr(args, name, None)) is not None and value is not False:
+            raise InputError(f"--{name.replace('_', '-')} is for {TASK_NAMES[other]}, and {model}")
+    if getattr(args, "method", None) not in (None, *_METHODS[task]):
+        raise InputError(f"{model}, which has no method {args.method!r}: choose {', '.join(_METHODS[task])}")
+    vars(args).update({name: value for name, value in _DEFAULTS[task].items() if getattr(args, name, None) is None})
+    return task
+
+
+def bundle_task(folder: Path | None) -> str:
+    """`task_of`, but a folder without a manifest is refused at once, and not taken for a pair model."""
+    if folder and not (folder / MANIFEST).is_file():
+        open_bundle(folder)
+    return "classifier" if task_of(folder) == "classifier" else "pair"
 
 
 def add_output_options(parser: argparse.ArgumentParser, *formats: str) -> None:
