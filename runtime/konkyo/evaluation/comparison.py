@@ -97,7 +97,7 @@ def evaluate(
     progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> Evaluation:
     """Score all the pairs, and try the methods on `limit` of them. With one seed, a larger sample holds a smaller."""
-    _check(methods, limit)
+    check_comparison(methods, [*METHODS, *BASELINES], limit)
     refused: list[Refusal] = []
     scored = [(found.row, found.probability) for found in score_rows(explainer, labelled.pairs, refused)]
     labels = [row.similar for row, _ in scored]
@@ -130,8 +130,7 @@ def evaluate(
     )
 
 
-def _check(methods: Sequence[str], limit: int) -> None:
-    known = [*METHODS, *BASELINES]
+def check_comparison(methods: Sequence[str], known: Sequence[str], limit: int) -> None:
     for method in methods or [""]:
         if method not in known:
             raise InputError(f"unknown method {method!r}: choose from {', '.join(known)}")

@@ -20,7 +20,7 @@ def evaluation(result: Evaluation) -> RenderableType:
     metrics = result.metrics
     table = new_table("accuracy>", "balanced>", "AUC>", "ECE>", "Brier>")
     figures = metrics.accuracy, metrics.balanced_accuracy, metrics.auc, Estimate(metrics.ece, None), metrics.brier
-    table.add_row(*map(_figure, figures))
+    table.add_row(*map(figure, figures))
     counts = f"{result.similar:,} similar and {result.pairs - result.similar:,} dissimilar pairs"
     return Group(
         Text(f"{printable(result.model)} on {counts}, at threshold {result.threshold:g}", "bold"),
@@ -42,12 +42,12 @@ def _comparison(result: Evaluation) -> Iterator[RenderableType]:
     yield Text("of the text: without it (comprehensiveness), and with it alone (sufficiency).\n")
     table = new_table("method", *_HEADINGS)
     for method in result.methods:
-        table.add_row(method.method, *(_figure(mean(method.values(*measure))) for measure in MEASURES))
+        table.add_row(method.method, *(figure(mean(method.values(*measure))) for measure in MEASURES))
     yield table
     if others:
         table = new_table(f"{first.method}\nminus", *_HEADINGS)
         for other in others:
-            table.add_row(other.method, *(_figure(first.minus(other, *measure), "+") for measure in MEASURES))
+            table.add_row(other.method, *(figure(first.minus(other, *measure), "+") for measure in MEASURES))
         yield from (Text("\nDifferences, pair by pair\n"), table)
     yield Text(f"\nFunction words in the top {EVIDENCE_SHARE:.0%}, and time with a cold phrase cache\n")
     yield _costs(result.methods)
@@ -57,11 +57,11 @@ def _costs(methods: Sequence[MethodResult]) -> Table:
     table = new_table("method", "function words>", "standing alone>", "median ms>")
     for method in methods:
         time = "-" if method.median_seconds is None else f"{method.median_seconds * 1000:,.1f}"
-        table.add_row(method.method, _figure(method.function_words), _figure(method.lone_function_words), time)
+        table.add_row(method.method, figure(method.function_words), figure(method.lone_function_words), time)
     return table
 
 
-def _figure(estimate: Estimate | None, sign: str = "") -> str:
+def figure(estimate: Estimate | None, sign: str = "") -> str:
     if estimate is None:
         return "-"
     return f"{estimate.value:{sign}z.3f}" + ("" if estimate.error is None else f" ±{estimate.error:.3f}")

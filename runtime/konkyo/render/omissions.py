@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from rich.text import Text
 
+from konkyo.evaluation.classifiers.readings import Refused
 from konkyo.evaluation.verdicts import Refusal
 from konkyo.render.terminal import printable
 
@@ -13,3 +14,8 @@ def omissions(left_out: int, refused: Sequence[Refusal]) -> Iterator[Text]:
         yield Text(f"Left out for a rating outside the bands: {left_out:,}")
     for refusal in refused:
         yield Text(f"Row {refusal.row} was refused: {printable(refusal.reason)}")
+
+
+def refusals(refused: Sequence[Refused]) -> Iterator[Text]:
+    for refusal in refused:
+        yield Text(printable(f"{refusal.place} was refused: {refusal.reason}"))

@@ -1,12 +1,20 @@
-"""An explainer whose model can be worked out by hand."""
+"""An explainer and a classifier whose models can be worked out by hand."""
 
 import zlib
+from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
-from konkyo import Explainer
+from konkyo import Classifier, Explainer
+from konkyo.bundle import DEFAULT_FOLDER, SPLITTER
+from konkyo.classification.head import Head
+from konkyo.classification.reading import Reading
+from konkyo.classification.windows import Window
 from konkyo.tables.pairs import LabelledPair, LabelledPairs
+from konkyo.tables.texts import LabelledText
+from konkyo.text.bunsetsu import FastSplitter
 
 
 class ToyScorer:
@@ -54,3 +62,50 @@ def toy():
 def labelled():
     """Makes pairs of (a, b, similar), numbered from 2 as under a header."""
     return lambda *rows: LabelledPairs([LabelledPair(n, *row, None) for n, row in enumerate(rows, 2)], 0)
+
+
+class ToyReading(Reading):
+    def masked(self, masks):
+        self.reader.masks += masks
+        seen = ("".join("_" if any(i <= n < j for i, j in m) else c for n, c in enumerate(self.text)) for m in masks)
+        return self.alone(list(seen))
+
+    def alone(self, words):
+        return np.array([self.reader.score(word) for word in words], np.float32)
+
+    def attention(self):
+        return np.array([self.reader.attention.get(c, 0) for c in self.text], np.float32)
+
+
+class ToyReader:
+    """A label's logit sums the weights of its words, wherever they can be seen. Attention is listed by character."""
+
+    head, transformer = Head(), SimpleNamespace(entities=None)
+
+    def __init__(self, weights, attention):
+        self.weights, self.attention, self.masks = weights, attention, []
+        self.splitter = FastSplitter.load(DEFAULT_FOLDER / SPLITTER)
+
+    def score(self, text):
+        return [sum(weight * text.count(word) for word, weight in own.items()) for own in self.weights.values()]
+
+    def read(self, texts):
+        return [ToyReading(self, None, t, [Window(0, len(t), 1)], np.array([self.score(t)], np.float32)) for t in texts]
+
+
+class ToyClassifier(Classifier):
+    def __init__(self, weights, attention=None, limit=100):
+        self.labels, self._reader = list(weights), ToyReader(weights, attention or {})
+        self.bundle = SimpleNamespace(name="toy", folder=Path("toy"), max_characters=limit)
+
+
+@pytest.fixture(scope="session")
+def toy_classifier():
+    """Makes a classifier from each label's weights."""
+    return ToyClassifier
+
+
+@pytest.fixture(scope="session")
+def texts():
+    """Makes labelled texts of (text, label), numbered from 2 as under a header."""
+    return lambda *rows: [LabelledText(f"row {n}", *row) for n, row in enumerate(rows, 2)]

@@ -1,0 +1,1 @@
+"""Evaluates and audits a document classifier on labelled texts."""

@@ -1,0 +1,124 @@
+"""Tries the methods on one text: their time, and what masking the top of each ranking does to the true label."""
+
+import bisect
+import random
+import time
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from konkyo.classification.methods import METHODS
+from konkyo.classification.reading import Reading
+from konkyo.classification.words import is_content
+from konkyo.evaluation.faithfulness import rank
+from konkyo.progress import Progress
+from konkyo.tables.texts import LabelledText
+from konkyo.text.morphemes import Morpheme
+from konkyo.text.phrases import Range
+
+BASELINE = "random"
+REFERENCE = "proposed"  # its top words set each text's budget
+TOP = 10
+
+
+@dataclass(frozen=True, slots=True)
+class Masking:
+    """The fall in the true label's logit and log-odds, and what was masked for it."""
+
+    logit_fall: float
+    log_odds_fall: float
+    characters: int
+    words: int
+    content_words: int
+
+
+@dataclass(frozen=True, slots=True)
+class Trial:
+    """One method on one text. The words of `top` are counted once, however often they occur. `random` is not timed."""
+
+    top: Masking
+    budgeted: Masking
+    seconds: float | None
+
+
+@dataclass(frozen=True, slots=True)
+class TextTrials:
+    """Each method's trial on one text. `budget` is in characters."""
+
+    place: str
+    label: str
+    predicted: str
+    budget: int
+    methods: dict[str, Trial]
+
+    def to_dict(self) -> dict[str, Any]:
+        return asdict(self)
+
+
+def try_methods(
+    reading: Reading, row: LabelledText, labels: Sequence[str], methods: Sequence[str], seed: int
+) -> TextTrials:
+    """`methods` include `REFERENCE`. What is left to chance depends on the seed and the row's place alone."""
+    label, words = labels.index(row.label), reading.words  # the words are found now, so that no method pays for them
+    runs = {method: _ranking(reading, label, method, f"{seed} {row.place}") for method in methods}
+    tops = {method: top_different(reading.text, ranked, TOP) for method, (ranked, _) in runs.items()}
+    budget = sum(end - start for places in tops[REFERENCE] for start, end in places)
+
+    choices = []  # for each masking, the words that are masked and those that are counted
+    for method, (ranked, _) in runs.items():
+        everywhere = _inside(words, (place for places in tops[method] for place in places))
+        once = _inside(words, (places[0] for places in tops[method]))
+        filling = _inside(words, fill(ranked, budget))
+        choices += [(everywhere, once), (filling, filling)]
+    maskings = iter(_maskings(reading, label, choices))
+    trials = {method: Trial(next(maskings), next(maskings), seconds) for method, (_, seconds) in runs.items()}
+    return TextTrials(row.place, row.label, labels[reading.scores.argmax()], budget, trials)
+
+
+def top_different(text: str, ranked: Iterable[Range], count: int) -> list[list[Range]]:
+    """The first `count` different words or phrases of a ranking, each with all its places."""
+    places: dict[str, list[Range]] = {}
+    for start, end in ranked:
+        places.setdefault(text[start:end], []).append((start, end))
+    return list(places.values())[:count]
+
+
+def fill(ranked: Iterable[Range], budget: int) -> list[Range]:
+    """The ranges in order, less each that would take their characters past the budget."""
+    taken = []
+    for start, end in ranked:
+        if end - start <= budget:
+            taken.append((start, end))
+            budget -= end - start
+    return taken
+
+
+def _ranking(reading: Reading, label: int, method: str, key: str) -> tuple[list[Range], float | None]:
+    """Every place that the method scores, the strongest first; and the seconds that it took."""
+    if method == BASELINE:
+        return rank((((word.start, word.end), 0.0) for word in reading.words), random.Random(key)), None
+    start = time.perf_counter()
+    scored = METHODS[method](reading, label, Progress(None, None))
+    seconds = time.perf_counter() - start
+    return rank(scored, random.Random(key)), seconds
+
+
+def _inside(words: Sequence[Morpheme], ranges: Iterable[Range]) -> list[Morpheme]:
+    starts = [word.start for word in words]
+    return [word for place in ranges for word in words[slice(*(bisect.bisect_left(starts, at) for at in place))]]
+
+
+def _maskings(reading: Reading, label: int, choices: Sequence[tuple[list[Morpheme], list[Morpheme]]]) -> list[Masking]:
+    """All in one batch, in which a window that two methods mask alike is scored once."""
+    rows = reading.masked([[(word.start, word.end) for word in masked] for masked, _ in choices])
+    log_odds = reading.reader.head.log_odds
+    return [
+        Masking(
+            logit_fall=float(reading.scores[label] - scores[label]),
+            log_odds_fall=float(log_odds(reading.scores, label) - log_odds(scores, label)),
+            characters=sum(word.end - word.start for word in masked),
+            words=len(counted),
+            content_words=sum(map(is_content, counted)),
+        )
+        for (masked, counted), scores in zip(choices, rows, strict=True)
+    ]
