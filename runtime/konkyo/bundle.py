@@ -14,6 +14,13 @@ FORMAT = 1
 MANIFEST = "manifest.json"
 SPLITTER = "splitter.json"
 
+# What the bundle of each task is, and where it is used.
+_TASKS = {
+    "pair": ("a model of pairs", "use it with konkyo explain or compare, or with Explainer"),
+    "classifier": ("a classifier of single texts", "use it with konkyo classify, or with Classifier"),
+    "knowledge": ("a knowledge graph", "train a model with it, as --knowledge of konkyo-export classifier or pair"),
+}
+
 _PACKAGE = Path(__file__).parent
 # A wheel holds the default bundle inside the package; a clone keeps it under models/.
 DEFAULT_FOLDER = _PACKAGE / "default" if (_PACKAGE / "default").is_dir() else _PACKAGE.parents[1] / "models/default"
@@ -61,8 +68,9 @@ def open_bundle(folder: str | os.PathLike[str] | None, task: str | None = None) 
         raise BundleError(f"the bundle {folder} is damaged: {error.filename}: {error.strerror}") from error
     except (ValueError, KeyError, TypeError, AttributeError) as error:
         raise BundleError(f"the bundle {folder} is damaged: cannot read {MANIFEST} ({error})") from error
-    if task not in (None, bundle.task):
-        raise BundleError(f"the bundle {folder} is for the {bundle.task} task, and this needs one for the {task} task")
+    if task is not None and task != bundle.task:
+        kind, advice = _TASKS.get(str(bundle.task), (f"for the unknown task {bundle.task}", "upgrade konkyo"))
+        raise BundleError(f"the bundle {folder} is {kind}, and this needs {_TASKS[task][0]}: {advice}")
     return bundle
 
 

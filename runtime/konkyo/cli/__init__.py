@@ -8,11 +8,12 @@ import sys
 from collections.abc import Sequence
 from typing import Any, NoReturn
 
-from konkyo.cli import audit, batch, compare, doctor, evaluate, explain, serve
+from konkyo.cli import audit, batch, classify, compare, doctor, evaluate, explain, serve
+from konkyo.cli.output import check_ending
 from konkyo.errors import KonkyoError
 from konkyo.render.terminal import printable
 
-COMMANDS = (explain, compare, batch, audit, evaluate, serve, doctor)
+COMMANDS = (explain, compare, classify, batch, audit, evaluate, serve, doctor)
 
 
 class _Parser(argparse.ArgumentParser):
@@ -36,6 +37,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         module.register(commands)
     args = parser.parse_args(argv)
     try:
+        if "formats" in args:
+            check_ending(args)
         return int(args.run(args) or 0)
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python complains again on exit

@@ -5,6 +5,8 @@ import platform
 from collections.abc import Iterator
 from importlib import metadata
 
+from konkyo.bundle import task_of
+from konkyo.classifier import Classifier
 from konkyo.cli import options
 from konkyo.engine import GPU_FIX, installed_wheels, providers
 from konkyo.errors import KonkyoError
@@ -39,16 +41,32 @@ def _findings(args: argparse.Namespace) -> Iterator[tuple[str, str]]:
     if len(wheels) > 1:
         yield "problem", f"{' and '.join(wheels)} overwrite each other's files. To keep the GPU one: {GPU_FIX}"
     try:
-        explainer = Explainer(args.model, args.device, args.threads)
-        explainer.explain("猫が庭を走る。", "犬が走る。")
-        bundle = explainer.bundle
-        gaps = [abs(explainer.score(row["a"], row["b"]) - row["probability"]) for row in bundle.references]
+        model, gaps = _try_classifier(args) if task_of(args.model) == "classifier" else _try_explainer(args)
     except KonkyoError as error:
         yield "problem", str(error)
         return
+    bundle = model.bundle
     yield "bundle", f"{bundle.name} ({bundle.scorer}, format {bundle.format}) at {bundle.folder}"
-    yield "device", explainer.engine.device
+    yield "device", model.engine.device
     if all(gap <= _TOLERANCE for gap in gaps):
         yield "references", f"{len(gaps)} stored scores match, within {max(gaps, default=0):.0e}"
     else:
         yield "problem", f"scores differ from the bundle's stored ones by up to {max(gaps):.2g}"
+
+
+def _try_explainer(args: argparse.Namespace) -> tuple[Explainer, list[float]]:
+    """The model, once it has explained something, and how far it is from each stored score."""
+    explainer = Explainer(args.model, args.device, args.threads)
+    explainer.explain("猫が庭を走る。", "犬が走る。")
+    references = explainer.bundle.references
+    return explainer, [abs(explainer.score(row["a"], row["b"]) - row["probability"]) for row in references]
+
+
+def _try_classifier(args: argparse.Namespace) -> tuple[Classifier, list[float]]:
+    classifier = Classifier(args.model, args.device, args.threads)
+    classifier.explain("猫が庭を走る。")
+    return classifier, [
+        abs(chance - row["probabilities"][label])
+        for row in classifier.bundle.references
+        for label, chance in classifier.classify(row["text"]).probabilities.items()
+    ]

@@ -14,6 +14,7 @@ from konkyo.errors import InputError
 from konkyo.render.terminal import escape_controls
 
 _UNWRAPPED = 200  # columns, where no terminal sets the width
+_FORMAT_ENDINGS = "json", "jsonl", "html", "htm", "csv", "tsv", "xlsx", "pdf"
 
 
 def check_output(output: Path | None, *inputs: Path | None) -> None:
@@ -26,9 +27,16 @@ def check_output(output: Path | None, *inputs: Path | None) -> None:
         raise InputError(f"{output} is also an input, and would be overwritten: choose another file for -o")
 
 
+def check_ending(args: argparse.Namespace) -> None:
+    """Refuse to write plain text under a name that promises another format, unless --format asks for that."""
+    if not args.format and (ending := _ending(args.output)) in _FORMAT_ENDINGS and ending not in args.formats:
+        offered = " or ".join(f".{name}" for name in ("txt", *args.formats))
+        raise InputError(f"this command does not write .{ending} files: end the name {args.output} in {offered}")
+
+
 def emit(args: argparse.Namespace, result: Any, text: Callable[[Any], RenderableType]) -> None:
     """`result` has `to_dict`, and `to_html` if the command offers HTML; `text` lays it out for a terminal."""
-    ending = args.output.suffix.lower().lstrip(".") if args.output else ""
+    ending = _ending(args.output)
     form = args.format or (ending if ending in args.formats else "text")
     if form == "text" and not args.output:
         Console(width=None if sys.stdout.isatty() else _UNWRAPPED, highlight=False).print(text(result))
@@ -45,3 +53,7 @@ def emit(args: argparse.Namespace, result: Any, text: Callable[[Any], Renderable
     else:
         sys.stdout.buffer.write(content.encode("utf-8"))
         sys.stdout.flush()
+
+
+def _ending(output: Path | None) -> str:
+    return output.suffix.lower().lstrip(".") if output else ""

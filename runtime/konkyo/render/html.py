@@ -8,16 +8,18 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple, get_args
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2.environment import TemplateModule
 from markupsafe import Markup
 
 from konkyo.errors import InputError
 from konkyo.explanation import Evidence
 from konkyo.render.report import Language, Reportable
-from konkyo.render.terminal import printable
+from konkyo.render.terminal import decimals, printable, strongest_links
 from konkyo.render.wording import wording
 from konkyo.span import Span
 
 _ITEM = re.compile(r'class="k-item k-(\d+)')  # no user's text can match, since its quotes are escaped
+_MOST_LINKED_ITEMS = 300  # each costs a selector, and a document can have thousands
 _WITHIN_LINES = re.compile(r"[^\t\r\n]+")
 
 
@@ -29,12 +31,16 @@ class Piece(NamedTuple):
 
 
 def report(result: Reportable, language: Language, *, whole: bool = True) -> str:
-    """A whole page, or the part that a notebook takes. All of its styles are scoped to the report."""
-    body = content(result, language)
-    style = stylesheet(max(map(int, _ITEM.findall(body)), default=0) + 1)
-    page = render(
-        "report.html", language, content=body, style=style, whole=whole, policy=policy(style), kind=_kind(result)
-    )
+    """A whole page, or the part that a notebook takes. All of its styles are scoped to the report.
+
+    The result's template may set its own `title`, and a `style` that is added to the shared one.
+    """
+    drawn = _draw(f"{_kind(result)}.html", language, result=result, scored=None, tappable=False)
+    body = Markup(drawn)
+    items = min(max(map(int, _ITEM.findall(body)), default=0) + 1, _MOST_LINKED_ITEMS)
+    style = stylesheet(items) + getattr(drawn, "style", "")
+    title = getattr(drawn, "title", None) or wording(language)[_kind(result)]
+    page = render("report.html", language, content=body, style=style, whole=whole, policy=policy(style), title=title)
     return str(page)
 
 
@@ -55,9 +61,7 @@ def policy(style: str, script: str | None = None) -> str:
 
 
 def render(template: str, language: Language, **context: Any) -> Markup:
-    if language not in get_args(Language):
-        raise InputError(f"unknown language {language!r}: choose {' or '.join(get_args(Language))}")
-    return Markup(_environment().get_template(template).render(context, language=language, words=wording(language)))
+    return Markup(_draw(template, language, **context))
 
 
 def pieces(text: str, spans: Iterable[Span | None]) -> Iterator[Piece]:
@@ -67,6 +71,14 @@ def pieces(text: str, spans: Iterable[Span | None]) -> Iterator[Piece]:
         yield from (Piece(text[end : span.start], None), Piece(span.text, item))
         end = span.end
     yield Piece(text[end:], None)
+
+
+def _draw(template: str, language: Language, **context: Any) -> TemplateModule:
+    if language not in get_args(Language):
+        raise InputError(f"unknown language {language!r}: choose {' or '.join(get_args(Language))}")
+    return (
+        _environment().get_template(template).make_module(context | {"language": language, "words": wording(language)})
+    )
 
 
 @functools.cache
@@ -82,6 +94,7 @@ def _environment() -> Environment:
     )
     environment.filters.update(pieces=pieces, ranked=_ranked, numbered=_numbered, offsets=_offsets)
     environment.filters.update(percent="{:.1%}".format, thousands="{:,}".format)
+    environment.filters.update(decimals=decimals, strongest_links=strongest_links)
     return environment
 
 

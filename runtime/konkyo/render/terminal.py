@@ -1,5 +1,6 @@
 """Results for a terminal. A user's text is only ever passed as `Text`, with its control characters made visible."""
 
+import math
 import re
 from collections.abc import Iterable, Sequence
 
@@ -9,6 +10,8 @@ from rich.table import Table
 from rich.text import Text
 
 from konkyo.explanation import Evidence, Explanation
+from konkyo.knowledge.effects import LinkedEntity
+from konkyo.render.wording import wording
 from konkyo.span import Span
 
 BLUE, ORANGE = "dodger_blue1", "dark_orange"
@@ -17,11 +20,17 @@ _UNSEEN = "\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff"  # C1 controls, and
 _CONTROLS = re.compile(f"[\x00-\x1f{_UNSEEN}]")
 _LEFT_BY_JSON = re.compile(f"[{_UNSEEN}]")
 _SLIGHT = 0.05  # an effect that is shown in neither colour
+_MOST_DECIMALS = 5
 
 
 def printable(text: str) -> str:
     """The text on one line, unable to give a terminal orders."""
     return _CONTROLS.sub(lambda found: found[0].encode("unicode_escape").decode("ascii"), text)
+
+
+def one_line(text: str) -> str:
+    """`printable` for part of a document, whose tabs and line breaks are layout, and no controls to expose."""
+    return printable(text.replace("\r\n", " ").translate(dict.fromkeys(b"\r\n\t", " ")))
 
 
 def escape_controls(document: str) -> str:
@@ -42,7 +51,47 @@ def explanation(result: Explanation) -> RenderableType:
     )
     a = _marked("A  ", result.a, ((item.a, item) for item in result.evidence))
     b = _marked("B  ", result.b, ((item.b, item) for item in result.evidence))
-    return Group(verdict, a, b, Text(), _table(result), Text(), _flip(result))
+    return Group(verdict, a, b, Text(), _table(result), Text(), _flip(result), *knowledge(result.knowledge))
+
+
+def knowledge(entities: Sequence[LinkedEntity] | None, most: int | None = None) -> list[RenderableType]:
+    """The table of linked entities, to go below a result. A model without a graph has none."""
+    if entities is None:
+        return []
+    if not entities:
+        return [Text(), Text(wording("en")["no_entities"])]
+    links = strongest_links(entities)
+    places = decimals(link.effect for link in links)
+    table = new_table(*(("text",) if links[0].side else ()), "words", "entity", "description", "effect>")
+    for link in links[:most]:
+        table.add_row(
+            *((link.side.upper(),) if link.side else ()),
+            Text(one_line(link.text), sign_style(link.effect)),
+            Text(printable(link.entity)),
+            Text(one_line(link.description)),
+            f"{link.effect:+.{places}f}",
+        )
+    if most is None:
+        return [Text(), Text(wording("en")["knowledge"]), Text(wording("en")["entity_effect"], "dim"), Text(), table]
+    return [Text(), table, *([Text(f"and {len(links) - most:,} more", "dim")] if links[most:] else [])]
+
+
+def strongest_links(entities: Iterable[LinkedEntity]) -> list[LinkedEntity]:
+    """The largest effects first, of either sign. A link that a text repeats is given once, at its strongest place."""
+    firsts: dict[tuple[str | None, str, str], LinkedEntity] = {}
+    for link in sorted(entities, key=lambda link: -abs(link.effect)):
+        firsts.setdefault((link.side, link.text, link.entity), link)
+    return list(firsts.values())
+
+
+def decimals(scores: Iterable[float]) -> int:
+    """Enough places for two digits of the largest score: in a long text, one word counts for little."""
+    largest = max(map(abs, scores), default=0) or 1
+    return min(_MOST_DECIMALS, max(2, 1 - math.floor(math.log10(largest))))
+
+
+def sign_style(score: float) -> str:
+    return f"underline {ORANGE}" if score < 0 else BLUE
 
 
 def new_table(*headings: str) -> Table:

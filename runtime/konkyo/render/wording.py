@@ -26,6 +26,47 @@ _WORDS = {
     "model": ("Model", "モデル"),
     "method": ("Method", "手法"),
     "threshold": ("Threshold", "しきい値"),
+    # Classifications
+    "classification": ("A text's label, and the words that decide it", "文章の分類とその根拠"),
+    "more_labels": ("Other labels", "その他のラベル"),
+    "windows": ("Read in {:,} windows, whose scores are averaged.", "{:,}区間に分けて読み、スコアを平均しました。"),
+    "evidence_for": ("Evidence for {}", "「{}」の根拠"),
+    "words": ("Words", "語句"),
+    "score": ("Score", "スコア"),
+    "score_occlusion": (
+        "A score is the fall in the label's log-odds when the phrase is masked.",
+        "スコアは、その語句を隠したときにラベルの対数オッズが下がる量です。",
+    ),
+    "score_lime": (
+        "A score is LIME's weight of the word in the label's log-odds.",
+        "スコアは、ラベルの対数オッズに対する、その語の LIME の重みです。",
+    ),
+    "score_attention": (
+        "A score is the attention that the word gets, whatever the label.",
+        "スコアは、その語が受ける attention です。ラベルには依存しません。",
+    ),
+    "score_wd": (
+        "A score is the label's logit when the word alone is the input.",
+        "スコアは、その語だけを入力したときのラベルのロジットです。",
+    ),
+    "score_attention-wd": (
+        "A score is the word's attention, with the sign of the label's logit for that word alone.",
+        "スコアは、その語が受ける attention に、その語だけを入力したときのロジットの符号を付けた値です。",
+    ),
+    "score_proposed": (
+        "A score is attention, for the tenth of the words that alone speak most for the label.",
+        "スコアは、単独でラベルを最も強く示す上位1割の語が受ける attention です。",
+    ),
+    # Knowledge graphs
+    "knowledge": ("Linked entities", "リンクされたエンティティ"),
+    "entity": ("Entity", "エンティティ"),
+    "description": ("Description", "説明"),
+    "entity_effect": (
+        "An effect is the fall in log-odds when the model gets the words without their entity.",
+        "影響は、語句を残してエンティティだけを除いたときに対数オッズが下がる量です。",
+    ),
+    "more_entities": ("Other entities", "その他のエンティティ"),
+    "no_entities": ("No words were linked to the knowledge graph.", "知識グラフにリンクされた語句はありません。"),
     # Comparisons
     "comparison": ("What two documents share, and where they differ", "二つの文書の共通点と相違点"),
     "differs": ("Differs", "違う"),
