@@ -167,19 +167,21 @@ def tiny_knowledge(tmp_path_factory) -> Path:
     """A graph's folder. マウス is an animal or a device, and 公園 has nothing to do with either."""
     import numpy as np
 
-    from konkyo_export.knowledge.store import Entity, write_knowledge
+    from konkyo_export.knowledge.store import write_knowledge
+    from konkyo_export.knowledge.tables import Entity
 
-    entities = {
-        Entity("cat", ("猫", "ネコ"), "猫 (is_a 動物)"): [1, 0.1, 0, 0],
-        Entity("dog", ("犬",), "犬 (is_a 動物)"): [1, -0.1, 0, 0],
-        Entity("pointer", ("マウス",), "マウス (is_a 機器)"): [0, 0, 1, 0.1],
-        Entity("mouse", ("鼠", "マウス"), "鼠 (is_a 動物)"): [1, 0, 0, 0.1],
-        Entity("computer", ("パソコン", "PC"), "パソコン (is_a 機器)"): [0, 0, 1, -0.1],
-        Entity("park", ("公園",), "公園 (is_a 場所)"): [0, 1, 0, 0],
-        Entity("national park", ("国立公園",), "国立公園 (is_a 公園)"): [0, 1, 0, 0.1],
-    }
+    rows = [
+        (Entity("cat", ["猫", "ネコ"], "猫 (is_a 動物)"), [1, 0.1, 0, 0]),
+        (Entity("dog", ["犬"], "犬 (is_a 動物)"), [1, -0.1, 0, 0]),
+        (Entity("pointer", ["マウス"], "マウス (is_a 機器)"), [0, 0, 1, 0.1]),
+        (Entity("mouse", ["鼠", "マウス"], "鼠 (is_a 動物)"), [1, 0, 0, 0.1]),
+        (Entity("computer", ["パソコン", "PC"], "パソコン (is_a 機器)"), [0, 0, 1, -0.1]),
+        (Entity("park", ["公園"], "公園 (is_a 場所)"), [0, 1, 0, 0]),
+        (Entity("national park", ["国立公園"], "国立公園 (is_a 公園)"), [0, 1, 0, 0.1]),
+    ]
+    entities, vectors = zip(*rows, strict=True)
     folder = tmp_path_factory.mktemp("knowledge") / "things"
-    write_knowledge(folder, list(entities), np.array(list(entities.values()), np.float32), {"graph": {}})
+    write_knowledge(folder, entities, np.array(vectors, np.float32), {"graph": {}})
     return folder
 
 

@@ -16,8 +16,8 @@ from konkyo.tables.pairs import LabelledPair
 from konkyo_export import checking, checkpoints, graphs, tokenizing
 from konkyo_export.card import write_card
 from konkyo_export.injection import Knowledge
+from konkyo_export.messages import report
 from konkyo_export.pair_data import LABELS, MAX_CHARACTERS
-from konkyo_export.training import report
 from konkyo_export.writing import ExportError, drafting, write_manifest
 
 S = TypeVar("S", CrossEncoder, BiEncoder)

@@ -13,9 +13,9 @@ from konkyo.tables.texts import LabelledText
 from konkyo_export import checkpoints, graphs, injection, tokenizing, training
 from konkyo_export.classifier_bundle import ClassifierModel, write_classifier_bundle
 from konkyo_export.injection import Knowledge
+from konkyo_export.messages import report
 from konkyo_export.recipe import DEFAULT_BASE, DEFAULT_WINDOW, Recipe, Split
 from konkyo_export.text_data import TextData
-from konkyo_export.training import report
 from konkyo_export.window_training import train_on_windows
 from konkyo_export.work import identify, once, working
 from konkyo_export.writing import check_destination

@@ -17,7 +17,7 @@ from konkyo.tables.texts import LabelledText
 from konkyo_export import checking, graphs, tokenizing
 from konkyo_export.card import write_card
 from konkyo_export.injection import Knowledge
-from konkyo_export.training import report
+from konkyo_export.messages import report
 from konkyo_export.writing import ExportError, check_agreement, drafting, write_manifest
 
 MOST_CHECKED_WINDOWS = 100

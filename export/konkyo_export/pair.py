@@ -12,9 +12,9 @@ from konkyo.tables.pairs import LabelledPair
 from konkyo_export import checkpoints, graphs, injection, tokenizing, training
 from konkyo_export.bundling import usable_embedder, write_pair_bundle
 from konkyo_export.injection import Knowledge
+from konkyo_export.messages import report
 from konkyo_export.pair_data import LABELS, PairData
 from konkyo_export.recipe import Recipe, Split
-from konkyo_export.training import report
 from konkyo_export.work import fingerprint, identify, once, working
 from konkyo_export.writing import check_destination
 

@@ -31,6 +31,15 @@ CLASSIFIER_RECIPE = Recipe(epochs=6, learning_rate=2e-4, warmup=0.1)
 
 
 @dataclass(frozen=True)
+class GraphRecipe:
+    """How to train a graph's vectors. The paper's have 100 dimensions."""
+
+    dimensions: int = 100
+    epochs: int = 100
+    seed: int = 0
+
+
+@dataclass(frozen=True)
 class Split(Generic[T]):
     train: list[T]
     valid: list[T]

@@ -22,6 +22,7 @@ from transformers import (
 
 from konkyo.errors import InputError
 from konkyo_export.injection import Knowledge
+from konkyo_export.messages import report
 from konkyo_export.recipe import Recipe
 
 HISTORY = "history.json"
@@ -119,10 +120,6 @@ def read_history(folder: Path) -> dict[str, Any]:
     """How many epochs ran, and which was kept."""
     losses = json.loads((folder / HISTORY).read_bytes())
     return {"epochs_run": len(losses), "best_epoch": losses.index(min(losses)) + 1}
-
-
-def report(message: str) -> None:
-    print(message, file=sys.stderr, flush=True)
 
 
 def report_links(knowledge: Knowledge, texts: Sequence[str]) -> dict[str, Any]:

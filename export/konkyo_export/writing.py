@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from konkyo.bundle import DEFAULT_FOLDER, FORMAT, MANIFEST, SPLITTER, checksum
+from konkyo.bundle import DEFAULT_FOLDER, FORMAT, MANIFEST, SPLITTER, checksum, task_of
 from konkyo.errors import InputError, KonkyoError
 
 CARD = "README.md"
@@ -19,8 +19,8 @@ class ExportError(KonkyoError):
     """A model that could not be exported faithfully."""
 
 
-def check_destination(folder: Path) -> None:
-    """Refuse a destination where replacing would lose anything but an earlier bundle. Call it before training."""
+def check_destination(folder: Path, *, knowledge: bool = False) -> None:
+    """Refuse a destination where replacing would lose anything but an earlier model, or graph. Call it early."""
     if not folder.exists():
         return
     try:
@@ -31,19 +31,21 @@ def check_destination(folder: Path) -> None:
         raise InputError(f"{folder} exists and is not a bundle: choose another folder") from error
     if foreign:
         raise InputError(f"{folder} holds {foreign[0]}, which is no part of a bundle: choose another folder")
+    if own and (task_of(folder) == "knowledge") != knowledge:
+        raise InputError(f"{folder} holds a {'model' if knowledge else 'knowledge graph'}: choose another folder")
 
 
 @contextmanager
-def drafting(folder: Path) -> Iterator[Path]:
+def drafting(folder: Path, *, knowledge: bool = False) -> Iterator[Path]:
     """An empty folder to build a bundle in. It takes the place of `folder` only if the block succeeds."""
     folder = folder.resolve()
-    check_destination(folder)
+    check_destination(folder, knowledge=knowledge)
     folder.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=f".{folder.name}.", dir=folder.parent) as scratch:
         draft, previous = Path(scratch, "draft"), Path(scratch, "previous")
         draft.mkdir()
         yield draft
-        check_destination(folder)
+        check_destination(folder, knowledge=knowledge)
         try:
             if folder.exists():
                 folder.rename(previous)

@@ -5,9 +5,9 @@ import sys
 from collections.abc import Sequence
 
 from konkyo.errors import KonkyoError
-from konkyo_export.cli import classifier, convert, default, pair
+from konkyo_export.cli import classifier, convert, default, knowledge, pair
 
-COMMANDS = (pair, classifier, convert, default)
+COMMANDS = (pair, classifier, convert, knowledge, default)
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -4,7 +4,7 @@ import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import closing
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from konkyo.knowledge.entities import FILE, SCHEMA, VECTOR_TYPE
 from konkyo.knowledge.linking import is_noun, keys
 from konkyo.text.morphemes import read_morphemes
 from konkyo_export.card import write_card
+from konkyo_export.knowledge.tables import Entity
 from konkyo_export.writing import drafting, write_manifest
 
 # In standard deviations of the cosine of two entities drawn at random.
@@ -23,12 +24,6 @@ SAMPLED_PAIRS = 20_000
 SUMMARY = """\
 The labels and vectors of a knowledge graph, for konkyo.
 To use it: `konkyo-export classifier --train FILE -o DIR --knowledge FOLDER`."""
-
-
-class Entity(NamedTuple):
-    id: str
-    labels: Sequence[str]
-    description: str
 
 
 def write_knowledge(
@@ -41,7 +36,7 @@ def write_knowledge(
     spread = float((vectors[a] * vectors[b]).sum(axis=1)[a != b].std()) if len(vectors) > 1 else 0.0
     settings = (vectors.shape[1], min(RELATED * spread, 0.5), min(MARGIN * spread, 0.25))
     unusable: list[str] = []
-    with drafting(output) as draft:
+    with drafting(output, knowledge=True) as draft:
         with closing(sqlite3.connect(draft / FILE)) as database, database:
             database.executescript(SCHEMA)
             database.execute("INSERT INTO settings VALUES (?, ?, ?)", settings)
