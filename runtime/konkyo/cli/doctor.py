@@ -40,8 +40,11 @@ def _findings(args: argparse.Namespace) -> Iterator[tuple[str, str]]:
     yield "providers", ", ".join(providers())
     if len(wheels) > 1:
         yield "problem", f"{' and '.join(wheels)} overwrite each other's files. To keep the GPU one: {GPU_FIX}"
+    if (task := task_of(args.model)) == "knowledge":
+        yield "problem", f"{args.model} is a knowledge graph, and has no scores to check: train a model with it first"
+        return
     try:
-        model, gaps = _try_classifier(args) if task_of(args.model) == "classifier" else _try_explainer(args)
+        model, gaps = _try_classifier(args) if task == "classifier" else _try_explainer(args)
     except KonkyoError as error:
         yield "problem", str(error)
         return
