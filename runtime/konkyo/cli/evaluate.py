@@ -54,11 +54,10 @@ def _pairs(args: argparse.Namespace, settings: dict[str, Any]) -> None:
 
 def _texts(args: argparse.Namespace, settings: dict[str, Any]) -> None:
     from konkyo.batch.progress import show_progress
-    from konkyo.classifier import Classifier
     from konkyo.evaluation.classifiers.comparison import evaluate_classifier
     from konkyo.render.classifier_evaluation import classifier_evaluation
 
-    texts, classifier = labelled_texts(args), Classifier(args.model, args.device, args.threads)
+    texts, classifier = labelled_texts(args), options.classifier_from(args)
     with show_progress() as progress:
         result = evaluate_classifier(classifier, texts, progress=progress, **settings)
     emit(args, result, classifier_evaluation)

@@ -7,6 +7,7 @@ from typing import TypeAlias, get_args
 
 from konkyo.bundle import MANIFEST, open_bundle, task_of
 from konkyo.classification import methods as classifier_methods
+from konkyo.classifier import Classifier
 from konkyo.engine import Device
 from konkyo.errors import InputError
 from konkyo.explainer import METHODS, Explainer
@@ -15,7 +16,7 @@ Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
 
 TASK_NAMES = {"pair": "a pair model", "classifier": "a classifier"}
 _ONLY_FOR = {"pair": ("splitter", "glossary", "threshold", "column_a", "column_b"), "classifier": ("column_text",)}
-_DEFAULTS = {
+_DEFAULTS: dict[str, dict[str, object]] = {
     "pair": {"splitter": "fast", "threshold": 0.5, "method": "pairs"},
     "classifier": {"method": classifier_methods.DEFAULT_METHOD},
 }
@@ -73,16 +74,20 @@ def settle_task(args: argparse.Namespace, *, pair: Sequence[str] = (), classifie
 
 
 def bundle_task(folder: Path | None) -> str:
-    """`task_of`, but a folder without a manifest is refused at once, and not taken for a pair model."""
-    if folder and not (folder / MANIFEST).is_file():
-        open_bundle(folder)
-    return "classifier" if task_of(folder) == "classifier" else "pair"
+    """`task_of`, but a folder that holds no model is refused at once, and not taken for a pair model."""
+    if (task := task_of(folder)) not in TASK_NAMES or (folder and not (folder / MANIFEST).is_file()):
+        open_bundle(folder, "pair")
+    return task
 
 
 def add_output_options(parser: argparse.ArgumentParser, *formats: str) -> None:
     parser.add_argument("--format", choices=("text", *formats), help="default: by the ending of -o, or else text")
     parser.add_argument("-o", "--output", type=Path, metavar="FILE", help="write here, in UTF-8")
     parser.set_defaults(formats=formats)
+
+
+def classifier_from(args: argparse.Namespace) -> Classifier:
+    return Classifier(args.model, args.device, args.threads)
 
 
 def explainer_from(args: argparse.Namespace) -> Explainer:

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from rich.console import Group, RenderableType
 from rich.text import Text
 
-from konkyo.evaluation.audit import Audit, MisleadingPhrase, Mistake, OneSide
+from konkyo.evaluation.audit import Audit, Mistake, OneSide
 from konkyo.render.omissions import omissions
-from konkyo.render.terminal import new_table, printable
+from konkyo.render.terminal import knowledge, new_table, printable
 
 _SHOWN_PHRASES, _SHOWN_ROWS = 20, 5
 _BASES = {
@@ -24,7 +24,7 @@ def audit_report(result: Audit) -> RenderableType:
         *(part for mistake in result.mistakes for part in _mistake(mistake)),
         Text(f"{printable(result.model)}: {count}, at threshold {result.threshold:g}", "bold"),
         *omissions(result.left_out, result.refused),
-        *(_misleading(result.misleading) if result.misleading else ()),
+        *misleading_table([(x.text, x.towards, x.rows, x.seen) for x in result.misleading], "rows"),
     )
 
 
@@ -38,7 +38,7 @@ def _mistake(mistake: Mistake) -> Iterator[RenderableType]:
     yield Text.assemble(("A  ", "dim"), printable(found.a))
     yield Text.assemble(("B  ", "dim"), printable(found.b))
     if not mistake.causes:
-        yield Text("No phrase speaks for this verdict.\n")
+        yield from (Text("No phrase speaks for this verdict."), *knowledge(found.knowledge), Text())
         return
     weak = any(cause.a_alone for cause in mistake.causes)
     table = new_table("A", "B", "effect>", "P masked>", *(("A masked>", "B masked>") if weak else ()))
@@ -50,14 +50,21 @@ def _mistake(mistake: Mistake) -> Iterator[RenderableType]:
             f"{item.effect:+.2f}",
             *(f"{'flips ' if side.flips else ''}{side.masked_probability:.2f}" if side else "" for side in masked),
         )
-    yield from (Text(_BASES[mistake.basis]), table, Text())
+    yield from (Text(_BASES[mistake.basis]), table, *knowledge(found.knowledge), Text())
 
 
-def _misleading(phrases: Sequence[MisleadingPhrase]) -> Iterator[RenderableType]:
-    table = new_table("phrase", "towards", "misled>", "seen in>", "rows")
-    for phrase in phrases[:_SHOWN_PHRASES]:
-        rows = ", ".join(map(str, phrase.rows[:_SHOWN_ROWS])) + (", ..." if len(phrase.rows) > _SHOWN_ROWS else "")
-        table.add_row(Text(printable(phrase.text)), phrase.towards, f"{len(phrase.rows):,}", f"{phrase.seen:,}", rows)
+def misleading_table(
+    phrases: Sequence[tuple[str, str, Sequence[object], int]], heading: str
+) -> Iterator[RenderableType]:
+    """Each phrase comes with the wrong label, the rows or files that it misled, and how many it could have."""
+    if not phrases:
+        return
+    table = new_table("phrase", "towards", "misled>", "seen in>", heading)
+    for text, towards, places, seen in phrases[:_SHOWN_PHRASES]:
+        where = ", ".join(map(str, places[:_SHOWN_ROWS])) + (", ..." if len(places) > _SHOWN_ROWS else "")
+        table.add_row(
+            Text(printable(text)), Text(printable(towards)), f"{len(places):,}", f"{seen:,}", Text(printable(where))
+        )
     yield from (Text("\nThe phrases that mislead most often\n"), table)
     if len(phrases) > _SHOWN_PHRASES:
         yield Text(f"--format json lists all {len(phrases):,}.", "dim")

@@ -55,5 +55,5 @@ def test_evaluate_as_json(file, tmp_path):
 
 @pytest.mark.parametrize("command", ["audit", "evaluate"])
 def test_the_input_is_never_overwritten(file, command, capsys):
-    assert main([command, file, "-o", file]) == 1
+    assert main([command, file, "--format", "text", "-o", file]) == 1
     assert "is also an input" in capsys.readouterr().err

@@ -72,7 +72,7 @@ def try_methods(
         choices += [(everywhere, once), (filling, filling)]
     maskings = iter(_maskings(reading, label, choices))
     trials = {method: Trial(next(maskings), next(maskings), seconds) for method, (_, seconds) in runs.items()}
-    return TextTrials(row.place, row.label, labels[reading.scores.argmax()], budget, trials)
+    return TextTrials(row.place, row.label, labels[int(reading.scores.argmax())], budget, trials)
 
 
 def top_different(text: str, ranked: Iterable[Range], count: int) -> list[list[Range]]:

@@ -46,7 +46,7 @@ def test_evaluate_a_folder_as_text(tmp_path, classifier_bundle, capsys):
     assert "would be among the labelled texts" in capsys.readouterr().err
 
 
-@pytest.mark.parametrize("command", ["evaluate"])
+@pytest.mark.parametrize("command", ["evaluate", "audit"])
 def test_options_of_the_other_task_are_refused(file, command, classifier_bundle, capsys):
     for option, value in {"--threshold": "0.5", "--splitter": "fast", "--glossary": "g", "--column-a": "a"}.items():
         assert main([command, file, "--model", str(classifier_bundle), option, value]) == 1
@@ -55,3 +55,28 @@ def test_options_of_the_other_task_are_refused(file, command, classifier_bundle,
     assert "--column-text is for a classifier, and the default model is a pair model" in capsys.readouterr().err
     assert main([command, file, "--column-text", "text", "--model", "nowhere"]) == 1
     assert "no bundle at nowhere" in capsys.readouterr().err
+
+
+def test_a_method_of_the_other_task_is_refused(file, classifier_bundle, capsys):
+    assert main(["audit", file, "--model", str(classifier_bundle), "--method", "pairs"]) == 1
+    assert "is a classifier, which has no method 'pairs': choose occlusion" in capsys.readouterr().err
+    assert main(["audit", file, "--method", "wd"]) == 1
+    assert "is a pair model, which has no method 'wd': choose pairs" in capsys.readouterr().err
+
+
+def test_audit_as_json_and_text(file, classifier_bundle, capsys):
+    command, classifier = (
+        ["audit", file, "--model", str(classifier_bundle), "--method", "attention"],
+        Classifier(classifier_bundle),
+    )
+    assert main([*command, "--format", "json"]) == 0
+    result = json.loads(capsys.readouterr().out)
+    wrong = [f"row {n}" for n, (text, label) in enumerate(ROWS[:4], 1) if classifier.classify(text).label != label]
+    assert sorted(mistake["place"] for mistake in result["mistakes"]) == wrong
+    for mistake in result["mistakes"]:
+        mask = [(cause["start"], cause["end"]) for cause in mistake["causes"]]
+        masked = classifier.score_masked(mistake["classification"]["text"], mask)
+        assert mistake["masked_probability"] == pytest.approx(masked[mistake["expected"]], abs=1e-5)
+    assert main(command) == 0
+    lines = capsys.readouterr().out.splitlines()
+    assert {f"animals: {len(wrong)} of 4 labels wrong", "row 4  labelled 鳥", "[red]鳥\\x1b<b>"} <= set(lines)
