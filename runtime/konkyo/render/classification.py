@@ -1,5 +1,6 @@
 """A classification, for a terminal."""
 
+import re
 from collections.abc import Iterator
 
 from rich.console import Group, RenderableType
@@ -11,6 +12,7 @@ from konkyo.render.wording import wording
 
 _SHOWN_LABELS, _COMPACT_LABELS, _COMPACT_ENTITIES = 5, 3, 5
 _CONTEXT = 12  # characters on each side
+_SPACES = re.compile(r"\s+")
 
 
 def classification(result: Classification) -> RenderableType:
@@ -55,11 +57,11 @@ def _evidence(result: Classification, *, context: bool) -> RenderableType:
 
 
 def _context(text: str, item: ScoredSpan) -> Text:
-    start, end = max(0, item.start - _CONTEXT), item.end + _CONTEXT
+    before, after = _SPACES.sub(" ", text[: item.start]).lstrip(), _SPACES.sub(" ", text[item.end :]).rstrip()
     return Text.assemble(
-        (("…" if start else "") + one_line(text[start : item.start]).lstrip(), "dim"),
+        (("…" if before[:-_CONTEXT] else "") + printable(before[-_CONTEXT:]), "dim"),
         "[",
         (one_line(item.text), sign_style(item.score)),
         "]",
-        (one_line(text[item.end : end]).rstrip() + ("…" if text[end:].strip() else ""), "dim"),
+        (printable(after[:_CONTEXT]) + ("…" if after[_CONTEXT:] else ""), "dim"),
     )
