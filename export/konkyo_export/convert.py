@@ -1,64 +1,102 @@
-"""`konkyo-export convert`: from a trained pair model to a bundle."""
+"""`konkyo-export convert`: from a trained model to a bundle."""
 
 from pathlib import Path
 from typing import Any
 
 from konkyo.errors import InputError
-from konkyo_export import bundling, checkpoints, graphs, tokenizing
+from konkyo_export import bundling, checkpoints, graphs, heads, tokenizing
 from konkyo_export.boundary import find_boundary
-from konkyo_export.heads import read_head
+from konkyo_export.classifier import Base
+from konkyo_export.classifier_bundle import ClassifierModel, write_classifier_bundle
 from konkyo_export.inspection import Checkpoint, inspect
 from konkyo_export.recipe import DEFAULT_BASE
-from konkyo_export.writing import ExportError, check_destination
+from konkyo_export.request import Request
+from konkyo_export.tasks import find_task
+from konkyo_export.writing import ExportError
+
+Converted = tuple[dict[str, Any], list[str]]  # a bundle's figures, and remarks on how the model was read
 
 
-def convert(
-    name: str,
-    output: Path,
-    *,
-    embedder: str | None = None,
-    similar_label: str | None = None,
-    similar_from: float | None = None,
-    dictionary: str | None = None,
-) -> dict[str, Any]:
-    """Convert, check and write the bundle, and give its figures."""
-    check_destination(output)
+def convert(name: str, output: Path, request: Request) -> Converted:
+    """Convert, check and write the bundle."""
     checkpoint = inspect(name)
     classes = checkpoint.config.get("architectures") or []
     if checkpoint.modules and checkpoint.options.get("model_type", "SentenceTransformer") == "SentenceTransformer":
-        if embedder or similar_label is not None:
-            raise InputError(f"{name} is a bi-encoder, so --embedder and --similar-label do not apply")
-        return _convert_bi_encoder(name, output, similar_from, dictionary)
+        find_task(checkpoint, request)
+        return _convert_bi_encoder(name, output, request)
     if not any(kind.endswith("ForSequenceClassification") for kind in classes):
         raise ExportError(
             f"{name} ({', '.join(classes) or 'of no stated class'}) is neither a sequence classifier nor a "
-            "sentence-transformers bi-encoder: fine-tune it with konkyo-export pair --base"
+            "sentence-transformers bi-encoder: fine-tune it with konkyo-export pair or classifier, as their --base"
         )
-    _check_plain(checkpoint)
-    model, tokenizer = checkpoints.load_classifier(name), checkpoints.load_tokenizer(name, dictionary)
-    graphs.check_architecture(model, name)
-    tokenizing.check_tokenizer(tokenizer, name)
-    head = read_head(checkpoint, model.config, similar_label, similar_from)
-    embedder = embedder or DEFAULT_BASE
+    if find_task(checkpoint, request) == "classifier":
+        return _convert_classifier(checkpoint, output, request)
+    return _convert_cross_encoder(checkpoint, output, request)
+
+
+def _convert_classifier(checkpoint: Checkpoint, output: Path, request: Request) -> Converted:
+    name = checkpoint.name
+    model, tokenizer = _load(name, request.mecab_dictionary)
+    _check_dictionary(request.mecab_dictionary, tokenizer)
+    head = heads.read_classifier_head(checkpoint, model.config, request.boundary)
+    labels = heads.read_labels(name, model.config, request.labels, request.boundary)
+    own_window = min(tokenizing.read_template(model, tokenizer).window, int(tokenizer.model_max_length))
+    window = Base(name, window=request.window or own_window).window_of(model, tokenizer)
     models = {
         "classifier": checkpoints.public_name(name),
-        "label_that_means_similar": model.config.id2label[head.similar],
-        **({} if similar_from is None else {"similar_from": similar_from}),
+        "labels": ", ".join(labels),
+        **({} if request.boundary is None else {"boundary": request.boundary}),
+        "window": window,
+    }
+    source = ClassifierModel(model, tokenizer, labels, head, window)
+    news = [f"{len(labels)} {'' if head.softmax else 'independent '}labels ({', '.join(labels)})"]
+    return write_classifier_bundle(output, source, [], {"models": models}), [*news, f"{window:,} tokens at a time"]
+
+
+def _convert_cross_encoder(checkpoint: Checkpoint, output: Path, request: Request) -> Converted:
+    _check_plain(checkpoint)
+    model, tokenizer = _load(checkpoint.name, request.mecab_dictionary)
+    head = heads.read_pair_head(checkpoint, model.config, request.similar_label, request.similar_from)
+    embedder, label = request.embedder or DEFAULT_BASE, heads.output_names(model.config)[head.similar]
+    models = {
+        "classifier": checkpoints.public_name(checkpoint.name),
+        "label_that_means_similar": label,
+        **({} if request.similar_from is None else {"similar_from": request.similar_from}),
         "embedder": checkpoints.public_name(embedder),
     }
-    sentence_bert = bundling.usable_embedder(embedder, dictionary)
-    return bundling.write_pair_bundle(output, model, tokenizer, sentence_bert, [], {"models": models}, head)
+    sentence_bert = bundling.usable_embedder(embedder, request.mecab_dictionary)
+    _check_dictionary(request.mecab_dictionary, tokenizer, sentence_bert.tokenizer)
+    figures = bundling.write_pair_bundle(output, model, tokenizer, sentence_bert, [], {"models": models}, head)
+    return figures, [f"a pair is similar by the output {label}"]
 
 
-def _convert_bi_encoder(name: str, output: Path, boundary: float | None, dictionary: str | None) -> dict[str, Any]:
-    if boundary is not None and not -1 < boundary < 1:
+def _convert_bi_encoder(name: str, output: Path, request: Request) -> Converted:
+    if request.embedder or request.similar_label is not None:
+        raise InputError(f"{name} is a bi-encoder, so --embedder and --similar-label do not apply")
+    if (boundary := request.similar_from) is not None and not -1 < boundary < 1:
         raise InputError(f"--similar-from is a cosine for a bi-encoder, between -1 and 1, and not {boundary:g}")
-    model = bundling.usable_embedder(name, dictionary)
+    model = bundling.usable_embedder(name, request.mecab_dictionary)
+    _check_dictionary(request.mecab_dictionary, model.tokenizer)
     if model.similarity_fn_name != "cosine" and type(model[-1]).__name__ != "Normalize":
         raise ExportError(f"{name} compares vectors by {model.similarity_fn_name}, and konkyo explains only a cosine")
     boundary = find_boundary(model) if boundary is None else boundary
     provenance = {"models": {"bi-encoder": checkpoints.public_name(name), "similar_from": boundary}}
-    return bundling.write_cosine_bundle(output, model, boundary, provenance) | {"similar_from": boundary}
+    return bundling.write_cosine_bundle(output, model, boundary, provenance), [f"similar from a cosine of {boundary:g}"]
+
+
+def _load(name: str, dictionary: str | None) -> tuple[Any, Any]:
+    """A sequence classifier that can be converted, and its tokenizer."""
+    model, tokenizer = checkpoints.load_classifier(name), checkpoints.load_tokenizer(name, dictionary)
+    graphs.check_architecture(model, name)
+    tokenizing.check_tokenizer(tokenizer, name)
+    return model, tokenizer
+
+
+def _check_dictionary(dictionary: str | None, *tokenizers: Any) -> None:
+    used = [tokenizer.mecab_kwargs["mecab_dic"] for tokenizer in tokenizers if not tokenizer.is_fast]
+    if dictionary and dictionary not in used:
+        reason = f"names its own, {used[0]}" if used else "does not use MeCab"
+        raise InputError(f"--mecab-dictionary does not apply, as the model {reason}")
 
 
 def _check_plain(checkpoint: Checkpoint) -> None:

@@ -1,34 +1,66 @@
 """Settles what a classifier's outputs mean, or asks the user."""
 
-import re
 from collections.abc import Sequence
 from typing import Any
 
-from konkyo.scorers.cross_encoder import Head
+from konkyo.classification.head import Head as ClassifierHead
+from konkyo.scorers.cross_encoder import Head as PairHead
 from konkyo_export.inspection import Checkpoint
 from konkyo_export.writing import ExportError
 
 SIMILAR = {"similar", "same", "paraphrase", "duplicate", "equivalent", "類似", "同義", "同じ", "言い換え"}
-SINGLE_TEXT_TASKS = {"cola", "jcola", "sst2", "marcja"}
-ONLY_PAIRS = "a classifier of single texts cannot be converted, as konkyo explains pairs"
 
 
-def read_head(checkpoint: Checkpoint, config: Any, label: str | None, boundary: float | None) -> Head:
+def output_names(config: Any) -> list[str]:
+    """Names that are not numbered from 0 cannot be matched to the outputs, and count as none."""
+    positions = range(config.num_labels)
+    usable = set(config.id2label) == set(positions)
+    return [str(config.id2label[i]) if usable else f"LABEL_{i}" for i in positions]
+
+
+def read_pair_head(checkpoint: Checkpoint, config: Any, label: str | None, boundary: float | None) -> PairHead:
     """`label` is the user's name for the output that means similar, and `boundary` the score from which it does."""
-    name = checkpoint.name
-    if re.sub("[-_]", "", str(config.finetuning_task).lower()) in SINGLE_TEXT_TASKS:
-        raise ExportError(f"{name} was fine-tuned on {config.finetuning_task}: {ONLY_PAIRS}")
-    labels = [str(config.id2label[i]) for i in range(config.num_labels)]
+    name, labels = checkpoint.name, output_names(config)
     similar = _named(name, labels, label) if label is not None else _plain(name, labels)
     gives = _kind_of_output(checkpoint, config)
+    _check_boundary(name, gives, boundary, "--similar-from", "a pair is similar")
+    return PairHead(similar, gives == "softmax", boundary or 0.0)
+
+
+def read_classifier_head(checkpoint: Checkpoint, config: Any, boundary: float | None) -> ClassifierHead:
+    """`boundary` is the score from which a single output speaks for the second label."""
+    name, gives = checkpoint.name, _kind_of_output(checkpoint, config)
+    if gives == "score" and config.num_labels > 1:
+        raise ExportError(f"{name} is a regression with {config.num_labels} outputs, which cannot be read as labels")
+    _check_boundary(name, gives, boundary, "--boundary", "a text gets the second of two labels")
+    return ClassifierHead(gives == "softmax" or config.num_labels == 1, boundary or 0.0)
+
+
+def read_labels(name: str, config: Any, given: list[str] | None, boundary: float | None) -> list[str]:
+    """A classifier's labels: the user's, or else its own. A single output has two."""
+    own = output_names(config)
+    if len(own) == 1:
+        own = [f"not {own[0]}", own[0]] if boundary is None else [f"below {boundary:g}", f"{boundary:g} or more"]
+    if given is None:
+        if len(set(map(str.strip, own)) - {""}) < len(own):
+            raise ExportError(f"{name} has labels that are empty or alike ({', '.join(own)}): name them with --labels")
+        return own
+    if len(given) != len(own):
+        raise ExportError(f"--labels has {len(given)} names, and {name} needs {len(own)}, for {', '.join(own)}")
+    for label, replaced in zip(given, own, strict=True):
+        if label in own and label != replaced:
+            raise ExportError(f"--labels would give the name {label} to {replaced}: the order is {', '.join(own)}")
+    return given
+
+
+def _check_boundary(name: str, gives: str, boundary: float | None, option: str, meaning: str) -> None:
     if gives == "score" and boundary is None:
         raise ExportError(
-            f"{name} gives a score and no probability: give the score from which a pair is similar with "
-            "--similar-from (0 if the score is a logit)"
+            f"{name} gives a score and no probability: give the score from which {meaning} with {option} "
+            "(0 if the score is a logit)"
         )
     if gives != "score" and boundary is not None:
-        raise ExportError(f"{name} gives probabilities, so --similar-from does not apply")
-    return Head(similar, gives == "softmax", boundary or 0.0)
+        raise ExportError(f"{name} gives probabilities, so {option} does not apply")
 
 
 def _plain(name: str, labels: Sequence[str]) -> int:
@@ -36,8 +68,7 @@ def _plain(name: str, labels: Sequence[str]) -> int:
     if len(found) == 1 or labels == ["LABEL_0"]:
         return found[0] if found else 0
     raise ExportError(
-        f"cannot tell which label of {name} means similar ({', '.join(labels)}): if it reads pairs, "
-        f"name one with --similar-label; {ONLY_PAIRS}"
+        f"cannot tell which label of {name} means similar ({', '.join(labels)}): name one with --similar-label"
     )
 
 

@@ -10,7 +10,6 @@ from transformers import AutoModelForSequenceClassification, AutoTokenizer
 from konkyo import Explainer
 from konkyo.errors import InputError
 from konkyo_export.checkpoints import load_embedder
-from konkyo_export.cli import main
 
 # Of unlike lengths, so that their batch is padded.
 PAIRS = [("猫が庭を走る。", "犬が公園にいます。"), ("赤い車", "青い車"), ("猫が庭を走る。" * 2, "鳥が家で寝る。")]
@@ -21,21 +20,6 @@ PLAIN = ["similar", "dissimilar"]
 @pytest.fixture(scope="module")
 def embedder(tiny_encoder):
     return tiny_encoder()
-
-
-@pytest.fixture
-def convert(tmp_path):
-    return lambda *words: main([str(word) for word in ["convert", *words, "-o", tmp_path / "bundle"]])
-
-
-@pytest.fixture
-def refusal(convert, tmp_path, capsys):
-    def run(*words):
-        assert convert(*words) == 1
-        assert not (tmp_path / "bundle").exists()
-        return capsys.readouterr().err.splitlines()[-1]
-
-    return run
 
 
 @pytest.fixture
@@ -67,7 +51,7 @@ def amend(path, **changes):
         ("bert", "wordpiece", ["rude", "duplicate"], "multi_label_classification", [], lambda x: x[1].sigmoid()),
     ],
 )
-def test_a_classifier_matches_pytorch(
+def test_a_pair_classifier_matches_pytorch(
     convert, tiny_encoder, embedder, tmp_path, architecture, pieces, labels, problem, options, read
 ):
     folder = tiny_encoder(architecture, pieces, labels, problem_type=problem)
@@ -117,10 +101,10 @@ def test_a_bi_encoder_gets_a_boundary_of_its_own(convert, bi_encoder, tmp_path, 
 @pytest.mark.parametrize(
     ("settings", "options", "message"),
     [
-        ({"labels": ["LABEL_0", "LABEL_1"]}, [], "means similar (LABEL_0, LABEL_1): if it reads pairs, name one"),
+        ({"labels": ["LABEL_0", "LABEL_1"]}, [], "means similar (LABEL_0, LABEL_1): name one"),
         ({"labels": NLI}, [], "name one with --similar-label"),
-        ({"labels": ["toxic"]}, [], "a classifier of single texts cannot be converted"),
-        ({"labels": PLAIN, "finetuning_task": "marc-ja"}, [], "fine-tuned on marc-ja: a classifier of single texts"),
+        ({"labels": ["toxic"]}, [], "name one with --similar-label"),
+        ({"labels": PLAIN}, ["--mecab-dictionary", "ipadic"], "does not apply, as the model does not use MeCab"),
         ({"labels": NLI}, ["--similar-label", "3"], "--similar-label 3 is not one of the labels"),
         ({"labels": ["LABEL_0"], "problem_type": "regression"}, [], "gives a score and no probability"),
         ({"labels": PLAIN}, ["--similar-from", "1"], "--similar-from does not apply"),
@@ -151,6 +135,12 @@ def test_a_bi_encoder_that_is_more_than_a_cosine_is_refused(refusal, bi_encoder,
     folder = bi_encoder()
     amend(folder / "config_sentence_transformers.json", **changes)
     assert message in refusal(folder)
+
+
+def test_a_bi_encoder_is_no_classifier(refusal, bi_encoder):
+    folder = bi_encoder()
+    assert "is a sentence-transformers model, which compares two texts" in refusal(folder, "--task", "classifier")
+    assert "--window is for a classifier of single texts" in refusal(folder, "--window", 64)
 
 
 def test_code_in_a_models_folder_never_runs(refusal, bi_encoder, tiny_encoder, tmp_path):
