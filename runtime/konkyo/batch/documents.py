@@ -2,8 +2,8 @@
 
 from functools import partial
 
-from konkyo.batch.pairs import Columns, Settings
-from konkyo.batch.work import Fields, Result, Work
+from konkyo.batch.pairs import Settings
+from konkyo.batch.work import Columns, Fields, Result, Work
 from konkyo.engine import Device
 
 

@@ -1,22 +1,18 @@
 """Row work on pairs of sentences: scores, or scores with their evidence."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Literal
 
-from konkyo.batch.work import Fields, Result, Work
+from konkyo.batch.work import SEPARATOR, Columns, Fields, Result, Work
 from konkyo.bundle import MANIFEST, checksum
 from konkyo.engine import Device
 from konkyo.explainer import CHARACTERS_PER_BATCH, Explainer
 from konkyo.explanation import verdict
 from konkyo.methods import Method
 from konkyo.pair import Pair
-
-Columns = dict[str, Callable[[Result], object]]
-
-SEPARATOR = " | "
 
 
 @dataclass(frozen=True)

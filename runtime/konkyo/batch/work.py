@@ -14,6 +14,9 @@ Fields = Mapping[str, str]
 Result = dict[str, Any]
 Task = tuple[int, Fields]  # a row's number, and its text for each role
 Answer = tuple[int, str]  # a row's number, and its result as JSON
+Columns = dict[str, Callable[[Result], object]]
+
+SEPARATOR = " | "  # between the items in a cell
 
 
 @dataclass(frozen=True)

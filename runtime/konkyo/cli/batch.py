@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from konkyo.classifier import TOP
 from konkyo.cli import options
 from konkyo.cli.output import check_output
 from konkyo.errors import InputError
@@ -24,7 +25,7 @@ SOME_ROWS_BAD = 3
 def register(commands: options.Commands) -> None:
     parser = commands.add_parser(
         "batch",
-        help="explain every pair in a file",
+        help="explain every pair in a file, or classify every text",
         epilog=f"A stopped run goes on when the same command is given again. Exit status {SOME_ROWS_BAD} means that "
         "OUT is complete and some of its rows have an error.",
     )
@@ -34,10 +35,11 @@ def register(commands: options.Commands) -> None:
     kind = parser.add_mutually_exclusive_group()
     kind.add_argument("--scores-only", action="store_true", help="give the verdicts without their evidence")
     kind.add_argument("--compare", action="store_true", help="the cells hold whole documents: compare them")
-    options.add_method_option(parser)
-    options.add_explainer_options(parser)
+    options.add_either_task_options(parser)
+    parser.add_argument("--label", help="for a classifier: find the evidence for this label (default: the likeliest)")
+    parser.add_argument("--top", type=int, metavar="N", help=f"for a classifier: items of evidence (default: {TOP})")
     parser.add_argument("--ray", action="store_true", help="run on the Ray cluster at RAY_ADDRESS, or a local one")
-    add_table_options(parser, "a", "b")
+    add_table_options(parser, "a", "b", "text")
     parser.set_defaults(run=_batch)
 
 
@@ -82,6 +84,24 @@ def _tune_interpreter() -> None:
 
 def _row_work(args: argparse.Namespace) -> tuple[dict[str, "Column"], "Loader"]:
     """The columns to read, and what to do with them."""
+    for name in ("method", "label", "top"):
+        if args.scores_only and getattr(args, name) is not None:
+            raise InputError(f"--scores-only finds no evidence: leave out --{name}")
+    task = options.settle_task(args, pair=["compare"], classifier=["label", "top"])
+    return _text_work(args) if task == "classifier" else _pair_work(args)
+
+
+def _text_work(args: argparse.Namespace) -> tuple[dict[str, "Column"], "Loader"]:
+    from konkyo.batch.texts import classifying, explaining
+    from konkyo.tables.texts import text_column
+
+    columns, model = text_column(args.column_text), args.model.absolute()  # for Ray's workers
+    if args.scores_only:
+        return columns, partial(classifying, model)
+    return columns, partial(explaining, model, args.method, args.label, TOP if args.top is None else args.top)
+
+
+def _pair_work(args: argparse.Namespace) -> tuple[dict[str, "Column"], "Loader"]:
     from konkyo.batch.documents import comparing
     from konkyo.batch.pairs import Settings, explaining, scoring
     from konkyo.tables.pairs import pair_columns
