@@ -82,7 +82,8 @@ def add_attention(graph: onnx.GraphProto, config: Any) -> None:
     else:
         _add_weights(graph, attention_one=np.array([1]), attention_axis=np.array(1), attention_unit=np.ones(1, "f"))
         graph.node.extend(_nodes(_ALL_READ if config.classifier_pooling == "mean" else _FIRST_READS))
-        for number, node in enumerate(layers):
+        # In this order ONNX Runtime frees each layer's probabilities before it computes the next's.
+        for number, node in reversed(list(enumerate(layers))):
             graph.node.extend(_nodes(_PLAIN_ATTENTION.replace("@", f"attention_{number}_"), shares=node.output[0]))
     graph.node.append(helper.make_node("Sum", [f"attention_{i}_paid" for i in range(len(layers))], ["attention"]))
     graph.output.append(

@@ -3,6 +3,7 @@
 import json
 import shutil
 import sys
+import warnings
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -106,7 +107,9 @@ def fit(trainer: Any, recipe: Recipe, folder: Path) -> None:
     for callback in (EarlyStoppingCallback(recipe.patience), _Progress()):
         trainer.add_callback(callback)
     epochs = Path(trainer.args.output_dir)
-    trainer.train(resume_from_checkpoint=_last_checkpoint(epochs))
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "mtime may not be reliable")  # said of any epoch that takes under a second
+        trainer.train(resume_from_checkpoint=_last_checkpoint(epochs))
     trainer.save_model(str(folder))
     for private in ("training_args.bin", "README.md"):  # they hold local paths
         (folder / private).unlink(missing_ok=True)

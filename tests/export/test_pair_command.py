@@ -74,6 +74,15 @@ def test_trains_and_writes_a_bundle(export, tmp_path, capsys):
         assert [text for text in private if text.encode() in path.read_bytes()] == [], path.name
 
 
+def test_trains_with_knowledge(export, tiny_knowledge, tmp_path, capsys):
+    assert export("--knowledge", tiny_knowledge, "--linking", "plain", "--keep-embedder", "--epochs", 1) == 0
+    assert "of the training texts have a linked entity" in capsys.readouterr().err
+    explainer = Explainer(tmp_path / "bundle")
+    assert explainer.bundle.provenance["figures"]["largest_probability_gap"] < 1e-5
+    found = explainer.explain("猫が走る。", "マウスがいます。").knowledge
+    assert [(x.side, x.entity, x.effect != 0) for x in found] == [("a", "cat", True), ("b", "pointer", True)]
+
+
 def test_the_embedder_changes_unless_it_is_kept(export, base, tmp_path):
     from konkyo_export.checkpoints import load_embedder
 

@@ -26,8 +26,15 @@ def register(commands: options.Commands) -> None:
     add("labels", type=Path, metavar="LABELS", help="a table of entity and label, and maybe aliases and description")
     options.add_output_option(parser)
     add("--synonyms", type=Path, metavar="FILE", help="Sudachi's synonyms.txt, for more aliases")
-    add("--vectors", type=Path, metavar="FILE", help="ready-made vectors, in place of training; TRIPLES is then optional")
-    add("--ids", type=Path, metavar="FILE", help="OpenKE's entity2id.txt, for --vectors that do not name their entities")
+    add(
+        "--vectors",
+        type=Path,
+        metavar="FILE",
+        help="ready-made vectors, in place of training; TRIPLES is then optional",
+    )
+    add(
+        "--ids", type=Path, metavar="FILE", help="OpenKE's entity2id.txt, for --vectors that do not name their entities"
+    )
     add("--data-credit", metavar="TEXT", help="who made the graph, for the cards")
     add("--data-licence", metavar="TEXT", help="the graph's licence, for the cards")
     add, usual = parser.add_argument_group("training TransE").add_argument, GraphRecipe()

@@ -94,8 +94,8 @@ def describe(entities: Sequence[Entity], triples: Sequence[Triple]) -> None:
     """Give each entity without a description its first label and one of its triples, of the commonest relation."""
     names = {entity.id: entity.labels[0] for entity in entities}
     uses = Counter(triple.relation for triple in triples)
-    ranked = sorted(reversed(triples), key=lambda triple: (triple.tail in names, uses[triple.relation]))
-    facts = {head: f" ({relation} {names.get(tail, tail)})" for head, relation, tail in ranked}
+    ranked = sorted(triples, key=lambda triple: (triple.tail in names, uses[triple.relation]), reverse=True)
+    facts = {head: f" ({relation} {names.get(tail, tail)})" for head, relation, tail in reversed(ranked)}
     for entity in entities:
         entity.description = entity.description or entity.labels[0] + facts.get(entity.id, "")
 

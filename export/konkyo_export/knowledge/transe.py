@@ -1,6 +1,7 @@
 """Trains TransE with PyKEEN, and measures how well it predicts triples that it has not seen."""
 
 import logging
+import math
 import os
 import random
 import sys
@@ -33,8 +34,8 @@ FEWEST_HELD_OUT, MOST_HELD_OUT = 10, 1000
 STEPS_IN_AN_EPOCH = 16
 LARGEST_BATCH = 8192
 NEGATIVES = 8
-LEARNING_RATE = 0.01
-MARGIN = 6.0
+LEARNING_RATE = 0.03
+MARGIN = 0.3  # times the root of the dimensions, as L1 distances between unit vectors grow
 LATER_EPOCHS = 0.25  # with the held-out triples put back
 SCORES_AT_ONCE = 200_000
 METRICS = {"mean_reciprocal_rank": "inverse_harmonic_mean_rank", "hits_at_1": "hits_at_1", "hits_at_10": "hits_at_10"}
@@ -50,9 +51,9 @@ def train_transe(triples: Sequence[Triple], recipe: GraphRecipe) -> tuple[dict[s
         return CoreTriplesFactory(numbers, len(entities), len(relations))
 
     kept, held_out = hold_out(triples, recipe.seed)
-    model = TransE(
-        triples_factory=factory(kept), embedding_dim=recipe.dimensions, loss=NSSALoss(MARGIN), random_seed=recipe.seed
-    ).to("cuda" if torch.cuda.is_available() else "cpu")
+    loss = NSSALoss(MARGIN * math.sqrt(recipe.dimensions))
+    model = TransE(triples_factory=factory(kept), embedding_dim=recipe.dimensions, loss=loss, random_seed=recipe.seed)
+    model.to("cuda" if torch.cuda.is_available() else "cpu")
     figures = {}
     with warnings.catch_warnings(action="ignore"):
         _train(model, factory(kept), recipe.epochs)

@@ -34,13 +34,14 @@ def by_lime(reading: Reading, label: int, progress: Progress) -> Scored:
     """LIME's weight of each word in the label's log-odds, found for one window at a time."""
     samples = min(lime.SAMPLES, max(FEWEST_LIME_SAMPLES, LIME_TOKENS // max(1, reading.masker.count(reading.text))))
 
-    def predict(words: list[Range], hidden: list[tuple[int, ...]]) -> Floats:
-        return _masked(reading, label, [[words[i] for i in sample] for sample in hidden], progress, 0)
+    def predict(words: list[Range], share: int, hidden: list[tuple[int, ...]]) -> Floats:
+        return _masked(reading, label, [[words[i] for i in sample] for sample in hidden], progress, share)
 
-    scored = []
-    for window in progress.each(reading.windows, TOTAL):
-        if words := [word for word in _words(reading) if window.start <= word[0] < window.end]:
-            weights = lime.lime_weights(len(words), functools.partial(predict, words), samples, top=len(words))
+    scored, every = [], _words(reading)
+    shares = np.diff(np.linspace(0, TOTAL, len(reading.windows) + 1, dtype=int)).tolist()
+    for window, share in zip(reading.windows, shares, strict=True):
+        if words := [word for word in every if window.start <= word[0] < window.end]:
+            weights = lime.lime_weights(len(words), functools.partial(predict, words, share), samples, top=len(words))
             scored += [(words[i], weight) for i, weight in weights]
     return scored
 

@@ -46,17 +46,24 @@ def keys(words: Sequence[Morpheme]) -> tuple[str, str]:
     return spelled.casefold(), standard.casefold()
 
 
-def is_noun(words: Sequence[Morpheme]) -> bool:
-    """Whether words make a noun or a compound that could name something."""
+def is_noun(words: Sequence[Morpheme], after: Sequence[Morpheme] = ()) -> bool:
+    """Whether words, with others `after` them, make a noun or a compound that could name something."""
     first, last = words[0], words[-1]
     if len(words) == 1:
         return last.pos[0] == "名詞" and last.pos[1] != "数詞" and last.lemma not in LIGHT_WORDS
-    return _is_nominal(last) and not first.blank and first.pos[0] != "接尾辞"
+    # Sudachi often takes the end of a compound such as 一時預かり for a verb. With ます or て after it, it is one.
+    stem = last.pos[0] == "動詞" and last.pos[5].startswith("連用形")
+    return (
+        (_is_nominal(last) or (stem and not any(map(_inflects, after[:1]))))
+        and not first.blank
+        and first.pos[0] != "接尾辞"
+    )
 
 
 def mentions(entities: Entities, text: str) -> list[Mention]:
-    """The labels in a text, in order. Where they overlap, the longest is kept."""
-    found = list(_candidates(entities, long_morphemes(text, short=True)))
+    """The labels in a text, in order, each within one line. Where they overlap, the longest is kept."""
+    candidates = _candidates(entities, long_morphemes(text, short=True))
+    found = [mention for mention in candidates if len(text[mention.start : mention.end].splitlines()) == 1]
     names = [m for m in long_morphemes(text) if m.pos[1] == "固有名詞"] if found else []
     inside = {place for name in names for place in range(name.start + 1, name.end)}  # 東京 is no part of 東京大学
     taken: set[int] = set()
@@ -93,8 +100,13 @@ def _candidates(entities: Entities, words: Sequence[Morpheme]) -> Iterator[Menti
             possible = [key for key in dict.fromkeys(keys(run)) if key and entities.begins_label(key)]
             if not possible:
                 break
-            if is_noun(run) and (senses := next(filter(None, map(entities.senses, possible)), None)):
+            senses = next(filter(None, map(entities.senses, possible)), None)
+            if senses and is_noun(run, words[last + 1 : last + 2]):
                 yield Mention(run[0].start, run[-1].end, senses)
+
+
+def _inflects(word: Morpheme) -> bool:
+    return word.pos[1] == "接続助詞" or (word.pos[0] == "助動詞" and word.lemma not in ("だ", "です"))
 
 
 def _is_nominal(word: Morpheme) -> bool:

@@ -9,7 +9,7 @@ from rich.text import Text
 
 from konkyo.documents.comparison import Comparison, Row
 from konkyo.explanation import Evidence, Relation
-from konkyo.render.terminal import BLUE, ORANGE, new_table, printable
+from konkyo.render.terminal import BLUE, ORANGE, new_table, one_line
 from konkyo.span import Span
 
 _SIGNS = {"common": ("=", BLUE), "differs": ("≠", ORANGE), "only_a": ("<", ""), "only_b": (">", "")}
@@ -26,7 +26,7 @@ def comparison_report(result: Comparison) -> RenderableType:
             Text(f"{sign} {row.relation}", colour),
             _marked(row.a, (item.a for item in items)),
             _marked(row.b, (item.b for item in items)),
-            Text("\n".join(" / ".join(_shown(s.text) if s else "-" for s in (item.a, item.b)) for item in items)),
+            Text("\n".join(" / ".join(one_line(s.text) if s else "-" for s in (item.a, item.b)) for item in items)),
         )
     counts = Counter(row.relation for row in result.rows)
     return Group(table, Text(), Text(", ".join(f"{counts[name]:,} {name}" for name in get_args(Relation))))
@@ -45,11 +45,6 @@ def _marked(span: Span | None, phrases: Iterable[Span | None]) -> Text:
         return Text("-", "dim")
     line, end = Text(), 0
     for phrase in sorted(filter(None, phrases), key=lambda phrase: phrase.start):
-        line.append(_shown(span.text[end : phrase.start])).append(_shown(phrase.text), f"underline {ORANGE}")
+        line.append(one_line(span.text[end : phrase.start])).append(one_line(phrase.text), f"underline {ORANGE}")
         end = phrase.end
-    return line.append(_shown(span.text[end:]))
-
-
-def _shown(text: str) -> str:
-    """Tabs and line breaks are a document's layout, and no controls to expose."""
-    return printable(text.replace("\r", "").replace("\n", " ").replace("\t", " "))
+    return line.append(one_line(span.text[end:]))

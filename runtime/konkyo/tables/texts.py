@@ -13,7 +13,8 @@ from konkyo.tables.reader import open_table
 TEXT_NAMES = ("text", "本文", "テキスト", "sentence", "document", "文章", "文")
 LABEL_NAMES = ("label", "category", "ラベル", "class", "カテゴリ", "カテゴリー", "分類")
 TEXT_ENDINGS = (".txt", ".text", ".md", "")
-NOT_TEXTS = ("license", "licence", "readme", "thumbs", "desktop", "__macosx")
+LITTER = ("thumbs.db", "desktop.ini", "__macosx")
+NOTICES = ("license", "licence", "readme")
 
 
 @dataclass(frozen=True)
@@ -65,8 +66,8 @@ def _files(folder: Path) -> Iterator[Path]:
 
 def _entries(folder: Path) -> list[Path]:
     """All but what a file manager or a publisher leaves there."""
-    visible = (path for path in sorted(folder.iterdir()) if not path.name.startswith("."))
-    return [path for path in visible if path.name.lower() not in NOT_TEXTS]
+    own = (path for path in sorted(folder.iterdir()) if path.name[0] != "." and path.name.lower() not in LITTER)
+    return [path for path in own if path.is_dir() or path.stem.lower() not in NOTICES]
 
 
 def _label(name: str) -> str:

@@ -1,0 +1,165 @@
+import itertools
+import math
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from konkyo import Classifier
+from konkyo.classification.head import Head
+from konkyo.classification.methods import METHODS
+from konkyo.errors import Cancelled, InputError
+
+SHORT = "赤い車が道路を走る。"
+LONG = "猫が庭を走る。犬が公園で寝ます。\n鳥が魚を食べます。馬が道路を歩く。" * 3
+PARTS = ["猫が", "庭を", "走る", "公園", "。", "\n", " ", "USB", "ﾊﾞｽ", "㈱", "😀", "<mask>", "</s>"]
+texts = st.lists(st.sampled_from(PARTS), min_size=1, max_size=40).map("".join).filter(str.strip)
+
+
+@pytest.fixture(scope="module")
+def classifier(classifier_bundle):
+    return Classifier(classifier_bundle, "cpu", threads=1)
+
+
+def log_odds(chance):
+    return math.log(chance / (1 - chance))
+
+
+def scores(classifier, text):
+    return classifier.read([text])[0].scores
+
+
+@given(texts)
+def test_windows_fit_the_model_and_leave_no_token_out(classifier, text):
+    [reading] = classifier.read([text])
+    assert all(reading.masker.count(text[start:end]) <= 30 for start, end, _ in reading.windows)
+    assert sum(window.weight for window in reading.windows) == pytest.approx(1)
+    assert "".join("".join(text[start:end] for start, end, _ in reading.windows).split()) == "".join(text.split())
+
+
+def test_a_long_text_scores_as_the_mean_of_its_windows(classifier):
+    [reading] = classifier.read([LONG])
+    assert len(reading.windows) == 4
+    mean = sum(weight * scores(classifier, LONG[start:end]) for start, end, weight in reading.windows)
+    assert reading.scores == pytest.approx(mean, abs=1e-5)
+    assert abs(scores(classifier, LONG[:-3] + "寝る。") - reading.scores).max() > 1e-4
+
+
+@given(st.data())
+def test_what_a_mask_hides_does_not_reach_the_model(classifier, data):
+    start = data.draw(st.integers(0, 7))
+    end = data.draw(st.integers(start + 1, 10))
+    other = SHORT[:start] + "魚" * (end - start) + SHORT[end:]
+    hidden = [classifier.score_masked(text, [(start, end)]) for text in (SHORT, other)]
+    assert hidden[0] == pytest.approx(hidden[1], abs=1e-6)
+    assert hidden[0] != classifier.classify(SHORT).probabilities
+
+
+def test_a_mask_across_two_windows_hides_its_part_of_each(classifier):
+    [reading] = classifier.read([LONG])
+    cut = reading.windows[0].end
+    across, left, right = reading.masked([[(cut - 3, cut + 2)], [(cut - 3, cut)], [(cut, cut + 2)]]) - reading.scores
+    assert across == pytest.approx(left + right, abs=1e-5)
+    assert min(abs(left).max(), abs(right).max()) > 1e-4
+
+
+@pytest.mark.parametrize("method", [name for name in METHODS if name != "lime"])
+@settings(max_examples=15)
+@given(text=texts)
+def test_evidence_has_exact_offsets_and_is_ranked(classifier, method, text):
+    evidence = classifier.explain(text, method, top=None).evidence
+    assert evidence
+    assert all(text[span.start : span.end] == span.text and span.text.strip() for span in evidence)
+    assert [span.score for span in evidence] == sorted((span.score for span in evidence), reverse=True)
+    places = sorted((span.start, span.end) for span in evidence)
+    assert all(a[1] <= b[0] for a, b in itertools.pairwise(places))
+
+
+def test_occlusion_gives_the_fall_in_log_odds_of_each_content_phrase(classifier):
+    result = classifier.explain("赤い車が道路を走らない。", "occlusion", label="犬")
+    assert {span.text for span in result.evidence} == {"赤い", "車", "道路", "走らない"}
+    for span in result.evidence:
+        masked = classifier.score_masked(result.text, [span])["犬"]
+        assert span.score == pytest.approx(log_odds(result.probabilities["犬"]) - log_odds(masked), abs=1e-4)
+
+
+def test_the_papers_four_methods(classifier):
+    attention, wd, signed, proposed = (
+        {(span.start, span.text): span.score for span in classifier.explain(LONG, name, label="犬", top=None).evidence}
+        for name in ("attention", "wd", "attention-wd", "proposed")
+    )
+    assert wd == pytest.approx({key: scores(classifier, key[1])[1] for key in wd}, abs=1e-5)
+    assert 0 < sum(attention.values()) < 2  # two layers, less what the special tokens get
+    assert signed == pytest.approx({key: math.copysign(attention[key], wd[key]) for key in wd})
+    words = sorted({word: score for (_, word), score in wd.items()}.items(), key=lambda item: -item[1])
+    assert len(words) == 17
+    assert proposed == {key: score for key, score in attention.items() if key[1] in dict(words[:2])}
+
+
+def test_lime_is_repeatable_and_agrees_with_masking(classifier):
+    first, second = (classifier.explain(SHORT, "lime", top=None) for _ in range(2))
+    assert first == second
+    whole = log_odds(first.probabilities[first.label])
+    falls = [whole - log_odds(classifier.score_masked(SHORT, [span])[first.label]) for span in first.evidence]
+    assert np.corrcoef(falls, [span.score for span in first.evidence])[0, 1] > 0.5
+
+
+def test_top_keeps_each_word_once(classifier):
+    every = classifier.explain(LONG, "attention", top=None).evidence
+    top = classifier.explain(LONG, "attention", top=5).evidence
+    assert [span.text for span in top] == list(dict.fromkeys(span.text for span in every))[:5]
+
+
+def test_batches_and_threads_change_nothing(classifier):
+    some = [SHORT, LONG, "猫"] * 3
+    with ThreadPoolExecutor(3) as pool:
+        for alone, batched in zip(pool.map(classifier.classify, some), classifier.classify_many(some), strict=True):
+            assert alone.probabilities == pytest.approx(batched.probabilities, abs=1e-5)
+
+
+def test_a_bad_text_in_a_batch_comes_after_the_results_before_it(classifier):
+    results = classifier.classify_many([SHORT, " "])
+    assert next(results).text == SHORT
+    with pytest.raises(InputError, match="text 1 is empty"):
+        next(results)
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "message"),
+    [
+        ("猫" * 50_001, {}, "50,000"),
+        (SHORT, {"method": "pairs"}, "unknown method 'pairs'"),
+        (SHORT, {"label": "馬"}, "this model has 猫, 犬, 鳥"),
+        (SHORT, {"top": 0}, "from 1 up"),
+    ],
+    ids=["long", "method", "label", "top"],
+)
+def test_refusals(classifier, text, options, message):
+    with pytest.raises(InputError, match=message):
+        classifier.explain(text, **options)
+
+
+@pytest.mark.parametrize("method", ["occlusion", "lime"])
+def test_progress_rises_and_work_can_be_cancelled(classifier, method):
+    seen, cancel = [], threading.Event()
+
+    def watch(done, total):
+        seen.append(done / total)
+        if 0 < seen[-1] < 1:
+            cancel.set()
+
+    with pytest.raises(Cancelled):
+        classifier.explain(LONG * 3 if method == "occlusion" else SHORT, method, progress=watch, cancel=cancel)
+    assert seen == sorted(seen)
+
+
+def test_heads():
+    logits = np.log(np.array([1, 3], np.float32))
+    assert Head().probabilities(logits) == pytest.approx([0.25, 0.75])
+    assert Head(softmax=False).probabilities(logits) == pytest.approx([0.5, 0.75])
+    one = Head(boundary=2.0)
+    assert one.probabilities(one.scores(2 + logits[1:])) == pytest.approx([0.25, 0.75])
+    assert one.log_odds(one.scores(2 + logits[1:]), 0) == pytest.approx(-math.log(3))

@@ -1,0 +1,41 @@
+import pytest
+
+from konkyo.errors import InputError
+from konkyo.tables.texts import LabelledText, read_labelled_texts
+
+
+def write(root, files):
+    for name, content in files.items():
+        (root / name).parent.mkdir(parents=True, exist_ok=True)
+        (root / name).write_bytes(content if isinstance(content, bytes) else content.encode())
+
+
+def test_a_table(tmp_path):
+    write(tmp_path, {"a.csv": "問い合わせ一覧\n本文,カテゴリ\n保育園に入りたい, 保育 \n".encode("cp932")})
+    assert read_labelled_texts(tmp_path / "a.csv") == [LabelledText("row 3", "保育園に入りたい", "保育")]
+
+
+def test_folders_without_what_file_managers_and_publishers_leave(tmp_path):
+    litter = ["README.txt", "猫/LICENSE.txt", "猫/.DS_Store", "猫/Thumbs.db", "猫/desktop.ini", "__MACOSX/猫/a.txt"]
+    write(tmp_path, dict.fromkeys(litter, "x"))
+    write(
+        tmp_path, {"か\u3099き/2024/a.txt": "柿がなりました。".encode("cp932"), "猫/readme about cats.txt": "猫です。"}
+    )
+    assert [(row.text, row.label) for row in read_labelled_texts(tmp_path)] == [
+        ("柿がなりました。", "がき"),
+        ("猫です。", "猫"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("files", "message"),
+    [
+        ({"a.txt": "猫"}, "has no folders"),
+        ({"猫/a.docx": "PK"}, "a.docx is not a text file"),
+        ({"猫/.keep": ""}, "has no texts"),
+    ],
+)
+def test_refusals(tmp_path, files, message):
+    write(tmp_path, files)
+    with pytest.raises(InputError, match=message):
+        read_labelled_texts(tmp_path)
