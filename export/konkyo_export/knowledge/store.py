@@ -17,9 +17,9 @@ from konkyo_export.card import write_card
 from konkyo_export.knowledge.tables import Entity
 from konkyo_export.writing import drafting, write_manifest
 
-# In standard deviations of the cosine of two entities drawn at random.
-RELATED = 2.0
-MARGIN = 1.0
+# In standard deviations of the cosine of two entities drawn at random, and at most: a small graph's vary widely.
+RELATED, MOST_RELATED = 3.0, 0.5
+MARGIN, MOST_MARGIN = 1.5, 0.25
 SAMPLED_PAIRS = 20_000
 SUMMARY = """\
 The labels and vectors of a knowledge graph, for konkyo.
@@ -34,7 +34,7 @@ def write_knowledge(
     vectors /= np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12)
     a, b = np.random.default_rng(0).integers(len(vectors), size=(2, SAMPLED_PAIRS))
     spread = float((vectors[a] * vectors[b]).sum(axis=1)[a != b].std()) if len(vectors) > 1 else 0.0
-    settings = (vectors.shape[1], min(RELATED * spread, 0.5), min(MARGIN * spread, 0.25))
+    settings = (vectors.shape[1], min(RELATED * spread, MOST_RELATED), min(MARGIN * spread, MOST_MARGIN))
     unusable: list[str] = []
     with drafting(output, knowledge=True) as draft:
         with closing(sqlite3.connect(draft / FILE)) as database, database:
