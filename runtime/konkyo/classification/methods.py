@@ -2,26 +2,54 @@
 
 import functools
 import math
-from collections.abc import Callable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
 from typing import Literal
 
 import numpy as np
 
 from konkyo.classification.reading import Reading
+from konkyo.classification.windows import Window
 from konkyo.engine import Floats
 from konkyo.errors import InputError
 from konkyo.methods import lime
 from konkyo.progress import TOTAL, Progress
 from konkyo.text.phrases import Range
 
-Method = Literal["occlusion", "lime", "attention", "wd", "attention-wd", "proposed"]
+Method = Literal["shapley", "occlusion", "lime", "attention", "wd", "attention-wd", "proposed"]
 Scored = list[tuple[Range, float]]
 
-DEFAULT_METHOD: Method = "occlusion"
+DEFAULT_METHOD: Method = "shapley"
 AT_ONCE = 32  # variants between two looks at `cancel`
 PROPOSED_SHARE = 0.1
+CANDIDATES = 12  # in a window, for `shapley`
+CANDIDATE_TOKENS = 128  # a longer window has more of them
 LIME_TOKENS = 100_000  # what LIME's samples of one text may cost in all
 FEWEST_LIME_SAMPLES = 100
+
+
+def by_shapley(reading: Reading, label: int, progress: Progress) -> Scored:
+    """An estimate of each likely term's Shapley value in the label's log-odds, shared among its places in a window.
+
+    It is the mean of the fall from masking the term first of its window's candidates, and from masking it last.
+    """
+    wd = _alone(reading, label, {term.spelling for term in reading.terms}, progress, TOTAL // 10)
+    whole, scored = reading.reader.head.log_odds(reading.scores, label), []
+    for window, share in _with_shares(reading.windows, TOTAL - TOTAL // 10):
+        places = defaultdict(list)
+        for term in reading.terms:
+            if window.start <= term.start < window.end:
+                places[term.content, wd[term.spelling], term.spelling].append((term.start, term.end))
+        room = CANDIDATES * math.ceil(reading.masker.count(reading.text[window.start : window.end]) / CANDIDATE_TOKENS)
+        if not (candidates := [places[key] for key in sorted(places, reverse=True)[:room]]):
+            continue
+        every = [place for own in candidates for place in own]
+        others = [[place for place in every if place not in own] for own in candidates]
+        masked = _masked(reading, label, [*candidates, *others, every], progress, share)
+        first, last = whole - masked[: len(candidates)], masked[len(candidates) : -1] - masked[-1]
+        values = ((first + last) / 2).tolist()
+        scored += [(place, value / len(own)) for own, value in zip(candidates, values, strict=True) for place in own]
+    return scored
 
 
 def by_occlusion(reading: Reading, label: int, progress: Progress) -> Scored:
@@ -38,8 +66,7 @@ def by_lime(reading: Reading, label: int, progress: Progress) -> Scored:
         return _masked(reading, label, [[words[i] for i in sample] for sample in hidden], progress, share)
 
     scored, every = [], _words(reading)
-    shares = np.diff(np.linspace(0, TOTAL, len(reading.windows) + 1, dtype=int)).tolist()
-    for window, share in zip(reading.windows, shares, strict=True):
+    for window, share in _with_shares(reading.windows, TOTAL):
         if words := [word for word in every if window.start <= word[0] < window.end]:
             weights = lime.lime_weights(len(words), functools.partial(predict, words, share), samples, top=len(words))
             scored += [(words[i], weight) for i, weight in weights]
@@ -71,6 +98,7 @@ def by_proposed(reading: Reading, label: int, progress: Progress) -> Scored:
 
 
 METHODS: dict[str, Callable[[Reading, int, Progress], Scored]] = {
+    "shapley": by_shapley,
     "occlusion": by_occlusion,
     "lime": by_lime,
     "attention": by_attention,
@@ -96,10 +124,19 @@ def _attention(reading: Reading) -> Floats:
 
 
 def _wd(reading: Reading, label: int, progress: Progress) -> Floats:
-    distinct = sorted({word.surface for word in reading.words}, key=lambda spelling: (len(spelling), spelling))
-    scores = np.concatenate([reading.alone(step) for step in progress.batches(distinct, 8 * AT_ONCE, TOTAL)])
-    wd = dict(zip(distinct, scores[:, label], strict=True))
+    wd = _alone(reading, label, {word.surface for word in reading.words}, progress, TOTAL)
     return np.array([wd[word.surface] for word in reading.words])
+
+
+def _alone(reading: Reading, label: int, spellings: set[str], progress: Progress, share: int) -> dict[str, float]:
+    ordered = sorted(spellings, key=lambda spelling: (len(spelling), spelling))
+    scores = np.concatenate([reading.alone(step) for step in progress.batches(ordered, 8 * AT_ONCE, share)])
+    return dict(zip(ordered, scores[:, label].tolist(), strict=True))
+
+
+def _with_shares(windows: Sequence[Window], total: int) -> Iterator[tuple[Window, int]]:
+    """Each window with its share of the progress."""
+    return zip(windows, np.diff(np.linspace(0, total, len(windows) + 1, dtype=int)).tolist(), strict=True)
 
 
 def _words(reading: Reading) -> list[Range]:

@@ -10,7 +10,7 @@ import numpy as np
 
 from konkyo.classification.head import Head
 from konkyo.classification.windows import Window, cut_windows, inputs
-from konkyo.classification.words import content_phrases
+from konkyo.classification.words import Term, content_phrases, find_terms
 from konkyo.engine import Floats
 from konkyo.knowledge.linking import Link
 from konkyo.scorers.masking import Masker
@@ -67,8 +67,16 @@ class Reading:
         return [morpheme for morpheme in self._morphemes if not morpheme.blank]
 
     @functools.cached_property
+    def terms(self) -> list[Term]:
+        return [term for own in self._terms for term in own]
+
+    @functools.cached_property
     def phrases(self) -> list[Range]:
-        return content_phrases(self._morphemes, self.reader.splitter)
+        return content_phrases(self._terms)
+
+    @functools.cached_property
+    def _terms(self) -> list[list[Term]]:
+        return find_terms(self._morphemes, self.reader.splitter)
 
     @functools.cached_property
     def _morphemes(self) -> list[Morpheme]:

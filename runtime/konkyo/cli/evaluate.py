@@ -17,7 +17,7 @@ def register(commands: options.Commands) -> None:
         type=lambda names: [name.strip() for name in names.split(",")],
         metavar="LIST",
         help="default: pairs,paper,shapley,random, and there is also random-words; for a classifier, "
-        "attention,wd,attention-wd,proposed,occlusion,random. Both have lime, which is slow",
+        "attention,wd,attention-wd,proposed,occlusion,shapley,random. Both have lime, which is slow",
     )
     parser.add_argument("--limit", type=int, metavar="N", help="rows to try them on (default: 200 pairs, or 40 texts)")
     parser.add_argument("--seed", type=int, default=0, metavar="N", help="for all that is random (default: 0)")

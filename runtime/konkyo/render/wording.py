@@ -33,6 +33,10 @@ _WORDS = {
     "evidence_for": ("Evidence for {}", "「{}」の根拠"),
     "words": ("Words", "語句"),
     "score": ("Score", "スコア"),
+    "score_shapley": (
+        "A score is the word's estimated share of the label's log-odds.",
+        "スコアは、ラベルの対数オッズに対する、その語の寄与の推定値です。",
+    ),
     "score_occlusion": (
         "A score is the fall in the label's log-odds when the phrase is masked.",
         "スコアは、その語句を隠したときにラベルの対数オッズが下がる量です。",

@@ -86,6 +86,41 @@ def test_occlusion_gives_the_fall_in_log_odds_of_each_content_phrase(classifier)
         assert span.score == pytest.approx(log_odds(result.probabilities["犬"]) - log_odds(masked), abs=1e-4)
 
 
+def test_shapley_is_exact_for_two_words_and_shared_among_a_words_places(classifier):
+    text, cat, dog = "猫と犬と猫", [(0, 1), (4, 5)], [(2, 3)]
+    neither, no_cat, no_dog, both = (
+        log_odds(classifier.score_masked(text, m)["鳥"]) for m in (cat + dog, cat, dog, [])
+    )
+    of_cat, of_dog = (both - no_cat + no_dog - neither) / 2, (both - no_dog + no_cat - neither) / 2
+    found = {span.start: span.score for span in classifier.explain(text, "shapley", label="鳥", top=None).evidence}
+    assert found == pytest.approx({0: of_cat / 2, 2: of_dog, 4: of_cat / 2}, abs=1e-4)
+
+
+def test_shapley_takes_the_twelve_content_words_highest_in_wd(classifier):
+    nouns = "猫犬鳥魚馬庭道車家株赤青白"
+    text = "私と" + "と".join(nouns)
+    weakest = min(nouns, key=lambda noun: scores(classifier, noun)[0])
+    found = classifier.explain(text, "shapley", label="猫", top=None)
+    assert (found.windows, {span.text for span in found.evidence}) == (1, set(nouns) - {weakest})
+
+
+@pytest.mark.parametrize(
+    ("text", "terms", "phrases"),
+    [
+        ("電池の持ちが良くない。", "電池 持ち 良くない", "電池 持ち 良くない"),
+        ("新型カメラは防水に未対応だ", "新型 カメラ 防水 未対応", "新型カメラ 防水 未対応"),
+        ("音は静かではありません", "音 静かではありません", "音 静かではありません"),
+        ("どこでも使用できません", "どこ 使用できません", "どこ 使用できません"),
+        ("……！", "……！", "……！"),
+    ],
+)
+def test_terms_and_phrases_keep_their_negation(classifier, text, terms, phrases):
+    [reading] = classifier.read([text])
+    separator = " " if " " in terms else ""
+    assert separator.join(text[term.start : term.end] for term in reading.terms) == terms
+    assert separator.join(text[start:end] for start, end in reading.phrases) == phrases
+
+
 def test_the_papers_four_methods(classifier):
     attention, wd, signed, proposed = (
         {(span.start, span.text): span.score for span in classifier.explain(LONG, name, label="犬", top=None).evidence}
@@ -142,7 +177,7 @@ def test_refusals(classifier, text, options, message):
         classifier.explain(text, **options)
 
 
-@pytest.mark.parametrize("method", ["occlusion", "lime"])
+@pytest.mark.parametrize("method", ["shapley", "occlusion", "lime"])
 def test_progress_rises_and_work_can_be_cancelled(classifier, method):
     seen, cancel = [], threading.Event()
 
@@ -152,7 +187,7 @@ def test_progress_rises_and_work_can_be_cancelled(classifier, method):
             cancel.set()
 
     with pytest.raises(Cancelled):
-        classifier.explain(LONG * 3 if method == "occlusion" else SHORT, method, progress=watch, cancel=cancel)
+        classifier.explain(SHORT if method == "lime" else LONG * 3, method, progress=watch, cancel=cancel)
     assert seen == sorted(seen)
 
 

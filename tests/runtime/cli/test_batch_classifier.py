@@ -119,7 +119,7 @@ def test_a_stopped_run_goes_on(batch, monkeypatch, capsys):
         (["--splitter", "fast"], "--splitter is for a pair model"),
         (["--glossary", "terms.txt"], "--glossary is for a pair model"),
         (["--column-a", "本文"], "--column-a is for a pair model"),
-        (["--method", "shapley"], "has no method 'shapley': choose occlusion"),
+        (["--method", "paper"], "has no method 'paper': choose shapley"),
         (["--scores-only", "--method", "wd"], "leave out --method"),
         (["--label", "馬"], "unknown label '馬': this model has 猫, 犬, 鳥"),
         (["--top", "0"], "top must be a whole number from 1 up"),

@@ -61,7 +61,7 @@ class ClassifierEvaluation:
 def evaluate_classifier(
     classifier: Classifier,
     labelled: Sequence[LabelledText],
-    methods: Sequence[str] = ("attention", "wd", "attention-wd", "proposed", "occlusion", "random"),
+    methods: Sequence[str] = ("attention", "wd", "attention-wd", "proposed", "occlusion", "shapley", "random"),
     limit: int = 40,
     seed: int = 0,
     progress: Callable[[int, int], None] = lambda done, total: None,

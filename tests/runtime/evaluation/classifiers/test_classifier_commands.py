@@ -59,7 +59,7 @@ def test_options_of_the_other_task_are_refused(file, command, classifier_bundle,
 
 def test_a_method_of_the_other_task_is_refused(file, classifier_bundle, capsys):
     assert main(["audit", file, "--model", str(classifier_bundle), "--method", "pairs"]) == 1
-    assert "is a classifier, which has no method 'pairs': choose occlusion" in capsys.readouterr().err
+    assert "is a classifier, which has no method 'pairs': choose shapley" in capsys.readouterr().err
     assert main(["audit", file, "--method", "wd"]) == 1
     assert "is a pair model, which has no method 'wd': choose pairs" in capsys.readouterr().err
 
