@@ -37,11 +37,11 @@ def export(base, tmp_path):
     return run
 
 
-def test_trains_a_classifier_whose_evidence_is_the_cause(export, tmp_path, capsys):
+def test_trains_and_writes_a_bundle(export, tmp_path, capsys):
     assert export("--epochs", 12, "--batch-size", 8, "--window", 16) == 0
     assert "validation accuracy 1.000, probabilities within" in capsys.readouterr().out
-    result = Classifier(tmp_path / "bundle").explain("白い犬犬が家を歩く。")
-    assert (result.label, "犬" in result.evidence[0].text) == ("犬", True)
+    results = Classifier(tmp_path / "bundle").classify_many(f"白い{animal * 2}が家を歩く。" for animal in "猫犬鳥")
+    assert [result.label for result in results] == list("猫犬鳥")
     assert "- Texts: train 42, validation 6" in (tmp_path / "bundle/README.md").read_text(encoding="utf-8")
     for path in (tmp_path / "bundle").iterdir():
         assert not any(text.encode() in path.read_bytes() for text in (tmp_path.parent.name, ROWS[0][0])), path.name

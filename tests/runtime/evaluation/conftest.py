@@ -90,7 +90,8 @@ class ToyReader:
         return [sum(weight * text.count(word) for word, weight in own.items()) for own in self.weights.values()]
 
     def read(self, texts):
-        return [ToyReading(self, None, t, [Window(0, len(t), 1)], np.array([self.score(t)], np.float32)) for t in texts]
+        masker = SimpleNamespace(count=len)
+        return [ToyReading(self, masker, t, [Window(0, len(t), 1)], np.float32([self.score(t)])) for t in texts]
 
 
 class ToyClassifier(Classifier):

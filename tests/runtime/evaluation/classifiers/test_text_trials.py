@@ -85,7 +85,7 @@ def test_the_sample(toy_classifier, texts):
         ([("猫", "pets"), ("猫", "birds")], {}, "row 3: unknown label 'birds'; this model has pets, cars"),
         ([("猫" * 101, "pets")], {}, "refuses every text; row 2: the text has 101 characters"),
         ([], {}, "no labelled texts"),
-        ([("猫", "pets")], {"methods": ["shapley"]}, "unknown method 'shapley'"),
+        ([("猫", "pets")], {"methods": ["paper"]}, "unknown method 'paper'"),
         ([("猫", "pets")], {"limit": -1}, "0 or more"),
     ],
 )
