@@ -11,6 +11,7 @@ from konkyo.tables.records import cell_text, is_blank
 from konkyo_export.knowledge.tables import Entity, tidy
 
 FIELDS = 9  # at least; the rest are reserved
+EXAMPLE = "000127,1,0,1,0,0,0,(),風邪,,"
 PREDICATE = "2"
 ALWAYS, NEVER = ("", "0"), "2"  # whether a word brings in its group; with 1 it is only brought in
 
@@ -28,8 +29,8 @@ def read_synonyms(path: Path) -> list[Synonym]:
         if all(map(is_blank, record.cells)):
             continue
         cells = [tidy(cell_text(cell)) for cell in record.cells]
-        if len(cells) < FIELDS or not cells[0].isdecimal() or not cells[8]:
-            raise InputError(f"{path}, row {record.number}: expected a group's number first, and a word in field 9")
+        if len(cells) < FIELDS or not (cells[0].isdecimal() and cells[8] and {*cells[1:3]} <= {"", "0", "1", "2"}):
+            raise InputError(f"{path}, row {record.number}: expected Sudachi's format, as in {EXAMPLE}")
         if cells[1] != PREDICATE and cells[2] != NEVER:
             found[cells[8]].append(Synonym(cells[8], cells[0], cells[2] in ALWAYS))
     if not found:
