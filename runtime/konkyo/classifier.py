@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from konkyo.bundle import SPLITTER, open_bundle
 from konkyo.classification.head import Head
-from konkyo.classification.methods import DEFAULT_METHOD, METHODS, Method, Scored, check_method
+from konkyo.classification.methods import DEFAULT_METHOD, METHODS, Method, Scored, check_method, word_by_word
 from konkyo.classification.reading import Reader, Reading
 from konkyo.classification.result import Classification, ScoredSpan
 from konkyo.engine import Device, Engine
@@ -121,7 +121,7 @@ class Classifier:
         result, progress = self.result(reading), progress or Progress(None, None)
         explained = result.label if label is None else label
         index = self.labels.index(explained)
-        evidence = _strongest(reading.text, METHODS[method](reading, index, progress), top)
+        evidence = _strongest(reading.text, METHODS[method](reading, index, progress), method, top)
         knowledge = self._knowledge(reading, index, progress)
         progress.finish()
         return dataclasses.replace(result, method=method, explained=explained, evidence=evidence, knowledge=knowledge)
@@ -138,11 +138,11 @@ class Classifier:
         return tuple(linked)
 
 
-def _strongest(text: str, scored: Scored, top: int | None) -> tuple[ScoredSpan, ...]:
+def _strongest(text: str, scored: Scored, method: str, top: int | None) -> tuple[ScoredSpan, ...]:
     ranked = sorted(scored, key=lambda item: -item[1])
     if top is not None:
         firsts: dict[str, tuple[tuple[int, int], float]] = {}
-        for item in ranked:
+        for item in word_by_word(text, ranked, method):
             firsts.setdefault(text[slice(*item[0])], item)
         ranked = list(firsts.values())[:top]
     return tuple(ScoredSpan.of(text, *place, score) for place, score in ranked)

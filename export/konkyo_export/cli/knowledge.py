@@ -86,6 +86,9 @@ def _recipe(arguments: argparse.Namespace) -> GraphRecipe:
         raise InputError(f"--{next(iter(given))} is for training, and --vectors are ready-made")
     if arguments.ids and not arguments.vectors:
         raise InputError("--ids needs --vectors")
+    unused = [role for role in tables.TRIPLE_COLUMNS if getattr(arguments, f"column_{role}") and not arguments.triples]
+    if unused:
+        raise InputError(f"--column-{unused[0]} is for a table of triples")
     if not (arguments.triples or arguments.vectors):
         raise InputError("give a table of triples before the table of labels, or ready-made --vectors")
     return GraphRecipe(**given)

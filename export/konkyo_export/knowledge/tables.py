@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from konkyo.errors import InputError
-from konkyo.tables.reader import WORKBOOKS, Column, Row, Table, open_table
+from konkyo.tables.reader import Column, Row, Table, open_table
 from konkyo.tables.records import cell_text
 
 TRIPLE_COLUMNS = {
@@ -24,7 +24,7 @@ LABEL_COLUMNS = {
 ALIASES = Column(("alias", "aliases", "別名"))
 DESCRIPTION = Column(("description", "説明"))
 LONGEST_LABEL = 200
-_BETWEEN_ALIASES = re.compile(r"[|｜、,，;；\n]")
+_BETWEEN_ALIASES = re.compile(r"[|｜、;；\n]|(?<!\d)[,，]|[,，](?!\d)")
 
 
 class Triple(NamedTuple):
@@ -54,7 +54,7 @@ class Layout:
         """The rows of a table that has some, and no bad one."""
         chosen = {role: replace(column, chosen=self.names.get(role)) for role, column in columns.items()}
         row = None
-        with open_table(path, chosen, self.sheet if path.suffix.lower() in WORKBOOKS else None) as table:
+        with open_table(path, chosen, self.sheet) as table:
             for row in table:
                 if row.error:
                     raise InputError(f"{path}, row {row.number}: {row.error}")

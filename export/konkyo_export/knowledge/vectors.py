@@ -1,5 +1,6 @@
 """Reads ready-made vectors, and keeps only those that are wanted: OpenKE's for Wikidata take gigabytes."""
 
+import string
 from collections.abc import Container, Iterator
 from pathlib import Path
 from typing import Any
@@ -83,7 +84,8 @@ def _is_header(line: str) -> bool:
 def _even(path: Path, lines: Iterator[tuple[int, str]]) -> Iterator[tuple[int, list[str]]]:
     width = 0
     for number, line in lines:
-        fields = line.split("\t" if "\t" in line else None)
+        name, tab, rest = line.partition("\t")  # before a tab, a name may have spaces
+        fields = [name, *rest.split()] if tab else [field for field in line.split(" ") if field]
         if len(fields) != (width := width or max(2, len(fields))):
             raise InputError(f"{path}, line {number}: expected {width} fields, and there are {len(fields)}")
         yield number, fields
@@ -91,10 +93,12 @@ def _even(path: Path, lines: Iterator[tuple[int, str]]) -> Iterator[tuple[int, l
 
 def _vector(path: Path, number: int, fields: list[str]) -> Floats:
     try:
-        return np.array(" ".join(fields).split(), np.float32)
+        return np.array(fields, np.float32)
     except ValueError as error:
         raise InputError(f"{path}, line {number}: {error}") from error
 
 
 def _lines(path: Path) -> Iterator[tuple[int, str]]:
-    return ((number, text) for number, line in enumerate(read_lines(path), 1) if (text := line.strip()))
+    return (
+        (number, text) for number, line in enumerate(read_lines(path), 1) if (text := line.strip(string.whitespace))
+    )

@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import Literal
 
+from konkyo.batch.texts import knowledge_cell
 from konkyo.batch.work import SEPARATOR, Columns, Fields, Result, Work
 from konkyo.bundle import MANIFEST, checksum
 from konkyo.engine import Device
@@ -62,6 +63,8 @@ def explaining(settings: Settings, method: Method, device: Device, threads: int)
 
     characters = CHARACTERS_PER_BATCH if method in ("pairs", "paper") else 0  # the others fill batches by themselves
     columns = VERDICT_COLUMNS | (WORD_COLUMNS if method == "lime" else PHRASE_COLUMNS) | {"decisive": _decisive}
+    if "knowledge" in explainer.bundle.settings.get("classifier", {}):
+        columns["knowledge"] = knowledge_cell
     return Work([method, *identity], characters, partial(_pair, explainer), finish, columns)
 
 

@@ -60,7 +60,7 @@ def by_occlusion(reading: Reading, label: int, progress: Progress) -> Scored:
 
 def by_lime(reading: Reading, label: int, progress: Progress) -> Scored:
     """LIME's weight of each word in the label's log-odds, found for one window at a time."""
-    samples = min(lime.SAMPLES, max(FEWEST_LIME_SAMPLES, LIME_TOKENS // max(1, reading.masker.count(reading.text))))
+    samples = min(lime.SAMPLES, max(FEWEST_LIME_SAMPLES, LIME_TOKENS // max(1, reading.masker.tokens(reading.text))))
 
     def predict(words: list[Range], share: int, hidden: list[tuple[int, ...]]) -> Floats:
         return _masked(reading, label, [[words[i] for i in sample] for sample in hidden], progress, share)
@@ -108,14 +108,25 @@ METHODS: dict[str, Callable[[Reading, int, Progress], Scored]] = {
 }
 
 
+def word_by_word(text: str, scored: Scored, method: str) -> Scored:
+    """The places from the strongest word's down. `shapley` shares a word's value out, so its places get it back."""
+    ranked = sorted(scored, key=lambda item: -item[1])
+    if method != "shapley":
+        return ranked
+    totals: dict[str, float] = defaultdict(float)
+    for (start, end), score in ranked:
+        totals[text[start:end]] += score
+    return sorted(((place, totals[text[slice(*place)]]) for place, _ in ranked), key=lambda item: -item[1])
+
+
 def check_method(method: str) -> None:
     if method not in METHODS:
         raise InputError(f"unknown method {method!r} for a classifier: choose {', '.join(METHODS)}")
 
 
 def _masked(reading: Reading, label: int, masks: Sequence[list[Range]], progress: Progress, share: int) -> Floats:
-    scores = np.concatenate([reading.masked(step) for step in progress.batches(masks, AT_ONCE, share)])
-    return reading.reader.head.log_odds(scores, label)
+    steps, log_odds = progress.batches(masks, AT_ONCE, share), reading.reader.head.log_odds
+    return np.array([value for step in steps for value in log_odds(reading.masked(step), label)])
 
 
 def _attention(reading: Reading) -> Floats:
@@ -130,8 +141,8 @@ def _wd(reading: Reading, label: int, progress: Progress) -> Floats:
 
 def _alone(reading: Reading, label: int, spellings: set[str], progress: Progress, share: int) -> dict[str, float]:
     ordered = sorted(spellings, key=lambda spelling: (len(spelling), spelling))
-    scores = np.concatenate([reading.alone(step) for step in progress.batches(ordered, 8 * AT_ONCE, share)])
-    return dict(zip(ordered, scores[:, label].tolist(), strict=True))
+    steps = progress.batches(ordered, 8 * AT_ONCE, share)
+    return dict(zip(ordered, (float(row[label]) for step in steps for row in reading.alone(step)), strict=True))
 
 
 def _with_shares(windows: Sequence[Window], total: int) -> Iterator[tuple[Window, int]]:

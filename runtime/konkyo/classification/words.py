@@ -6,11 +6,10 @@ from typing import NamedTuple
 
 from konkyo.text.bunsetsu import Splitter
 from konkyo.text.morphemes import Morpheme
-from konkyo.text.phrases import LIGHT_WORDS, NEGATIONS, Range
+from konkyo.text.phrases import LIGHT_WORDS, NEGATING_PREFIXES, NEGATIONS, Range
 
 _CONTENT = ("名詞", "動詞", "形容詞", "形状詞", "副詞")
 _ALSO_TELLING = ("接頭辞", "接尾辞", "代名詞", "感動詞")  # どこ and ありがとう can decide what a question is about
-_NEGATING_PREFIXES = ("不", "未", "非", "無")
 
 
 class Term(NamedTuple):
@@ -58,7 +57,7 @@ def _terms(words: Sequence[Morpheme]) -> Iterator[Term]:
     if negations := [i for i, word in enumerate(words) if word.lemma in NEGATIONS]:
         lasts[max((i for i in telling if i < negations[0]), default=negations[0])] = negations[-1]
     for i in reversed(telling):
-        if words[i].pos[0] == "接頭辞" and words[i].lemma in _NEGATING_PREFIXES:
+        if words[i].pos[0] == "接頭辞" and words[i].lemma in NEGATING_PREFIXES:
             lasts[i] = max(lasts[i], lasts.get(i + 1, i))
     done = -1
     for first, last in sorted(lasts.items()):

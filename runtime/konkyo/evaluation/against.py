@@ -66,4 +66,5 @@ def pair_against(
 
 
 def _model(model: Classifier | Explainer) -> Model:
-    return Model(model.bundle.name, str(model.bundle.folder))
+    """A report is passed on, so it gives only as much of the path as tells two bundles apart."""
+    return Model(model.bundle.name, "/".join(model.bundle.folder.relative_to(model.bundle.folder.anchor).parts[-2:]))

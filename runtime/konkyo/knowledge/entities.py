@@ -1,11 +1,13 @@
 """The labels and vectors of a graph's entities, in an SQLite file that is read only where a text needs it."""
 
+import os
 import sqlite3
 import threading
 import weakref
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
 import numpy as np
 
@@ -30,7 +32,8 @@ class Entities:
     def __init__(self, path: Path) -> None:
         self.path = path
         self._lock = threading.Lock()
-        self._database = sqlite3.connect(f"{path.resolve().as_uri()}?immutable=1", uri=True, check_same_thread=False)
+        address = f"file:{quote(os.fsencode(path), safe='')}?immutable=1"  # SQLite refuses as_uri() of a Windows share
+        self._database = sqlite3.connect(address, uri=True, check_same_thread=False)
         weakref.finalize(self, self._database.close)
         [settings] = self._select("SELECT dimensions, related, margin FROM settings")
         self.dimensions: int = settings[0]

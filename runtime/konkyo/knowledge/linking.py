@@ -7,7 +7,7 @@ import numpy as np
 
 from konkyo.knowledge.entities import Entities
 from konkyo.text.morphemes import Morpheme
-from konkyo.text.phrases import LIGHT_WORDS
+from konkyo.text.phrases import LIGHT_WORDS, NEGATING_PREFIXES
 from konkyo.text.stretches import long_morphemes
 
 Linking = Literal["context", "plain"]
@@ -82,10 +82,10 @@ def choose(entities: Entities, found: Sequence[Mention]) -> list[int | None]:
     vectors = entities.vectors(rows)
     chosen: list[int | None] = []
     for mention in found:
-        context = vectors[~np.isin(rows, mention.senses)]
-        if len(mention.senses) == 1 or not len(context):
+        if len(mention.senses) in (1, len(rows)):
             chosen.append(mention.senses[0] if len(mention.senses) == 1 else None)
             continue
+        context = vectors[~np.isin(rows, mention.senses)]
         fits = (vectors[np.searchsorted(rows, mention.senses)] @ context.T).max(axis=1)
         second, best = np.sort(fits)[-2:]
         sure = best >= entities.related and best - second >= entities.margin
@@ -95,6 +95,8 @@ def choose(entities: Entities, found: Sequence[Mention]) -> list[int | None]:
 
 def _candidates(entities: Entities, words: Sequence[Morpheme]) -> Iterator[Mention]:
     for first in range(len(words)):
+        if first and words[first - 1].pos[0] == "接頭辞" and words[first - 1].lemma in NEGATING_PREFIXES:
+            continue  # 非課税 does not name 課税
         for last in range(first, len(words)):
             run = words[first : last + 1]
             possible = [key for key in dict.fromkeys(keys(run)) if key and entities.begins_label(key)]

@@ -58,7 +58,7 @@ class Masker:
     """Builds the variants of one input, and tokenizes what they share only once."""
 
     def __init__(self, encode: Encode, template: Template, linker: Linker | None = None) -> None:
-        self._encode = functools.cache(encode)
+        self._encode, self._encode_once = functools.cache(encode), encode
         self.links: Callable[[str], Sequence[Link]] = functools.cache(lambda text: linker(text) if linker else ())
         self.template = template
 
@@ -86,7 +86,12 @@ class Masker:
         ]
 
     def count(self, text: str) -> int:
+        """Its tokens and entities."""
         return len(self.ids(text))
+
+    def tokens(self, text: str) -> int:
+        """Its tokens alone, which is quicker, and leaves nothing in the caches."""
+        return len(self._encode_once(text, False))
 
     def longest_variant(self, sentence: Sentence) -> list[Range]:
         """The phrase, if any, whose mask makes the sentence longest: a mask can cut a token in two."""

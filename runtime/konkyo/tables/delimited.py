@@ -1,6 +1,7 @@
 """The records of a CSV or TSV file."""
 
 import csv
+import re
 from collections import deque
 from collections.abc import Generator, Iterator
 from contextlib import closing
@@ -11,6 +12,7 @@ from konkyo.tables.decoding import read_lines
 from konkyo.tables.records import Record
 
 UNCLOSED_QUOTE = 'a quote (") is not closed; close it or remove it'
+_THOUSANDS = re.compile(r"\d,\d{3}(?!\d)")
 
 
 def read_delimited(path: Path, delimiter: str, *, spaced: bool = False) -> Generator[Record, None, None]:
@@ -44,6 +46,8 @@ def _feed(pending: deque[str], lines: Iterator[str], taken: list[str]) -> Iterat
 
 def _are_whole_rows(lines: list[str], delimiter: str, width: int) -> bool:
     """Tell whether two stray quotes, which are valid CSV together, have made one cell of several rows."""
+    if delimiter == "," and any(map(_THOUSANDS.search, lines)):  # 1,000円 is no two cells
+        return False
     swallowed_delimiters = (len(lines) - 1) * (width - 1)
     enough = 2 if delimiter == "," else 1  # one comma in a cell of two lines is ordinary text
     return swallowed_delimiters >= enough and all(line.count(delimiter) == width - 1 for line in lines)

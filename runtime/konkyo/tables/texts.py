@@ -7,7 +7,7 @@ from pathlib import Path
 
 from konkyo.errors import InputError
 from konkyo.tables.columns import Column
-from konkyo.tables.decoding import read_document
+from konkyo.tables.decoding import read_text
 from konkyo.tables.reader import open_table
 
 TEXT_NAMES = ("text", "本文", "テキスト", "sentence", "document", "文章", "文")
@@ -51,12 +51,14 @@ def _from_folders(root: Path) -> Iterator[LabelledText]:
     if not (categories := [folder for folder in _entries(root) if folder.is_dir()]):
         raise InputError(f"{root} has no folders: give a table, or a folder that holds one folder for each category")
     for category in categories:
+        if _spelled(category.name) != category.name:
+            raise InputError(f"the name of {_spelled(str(category))} is not UTF-8, as from a Windows zip: rename it")
         if not (files := list(_files(category))):
             raise InputError(f"the category {category} has no texts")
         for file in files:
             if file.suffix.lower() not in TEXT_ENDINGS:
                 raise InputError(f"{file} is not a text file: save it as .txt, or move it out of the folder")
-            yield LabelledText(file.relative_to(root).as_posix(), read_document(file), _label(category.name))
+            yield LabelledText(_spelled(file.relative_to(root).as_posix()), read_text(file), _label(category.name))
 
 
 def _files(folder: Path) -> Iterator[Path]:
@@ -68,6 +70,10 @@ def _entries(folder: Path) -> list[Path]:
     """All but what a file manager or a publisher leaves there."""
     own = (path for path in sorted(folder.iterdir()) if path.name[0] != "." and path.name.lower() not in LITTER)
     return [path for path in own if path.is_dir() or path.stem.lower() not in NOTICES]
+
+
+def _spelled(path: str) -> str:
+    return path.encode(errors="backslashreplace").decode()
 
 
 def _label(name: str) -> str:

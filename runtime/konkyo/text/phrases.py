@@ -30,6 +30,7 @@ _GRAMMAR = {
     "と": Trait.TO, "や": Trait.TO, "の": Trait.NO_, "も": Trait.MO, "から": Trait.KARA, "まで": Trait.MADE,
     "より": Trait.YORI, "のみ": Trait.ONLY, "だけ": Trait.ONLY, "しか": Trait.ONLY, "て": Trait.TE,
 }  # fmt: skip
+NEGATING_PREFIXES = frozenset("不未非無")
 NEGATIONS = frozenset(["ない", "無い", "ず", "まい", "兼ねる"])
 _AUXILIARY_VERBS = frozenset("為る 居る おる 有る 御座る 頂く 下さる 致す 成る 出来る 仕舞う 無い 兼ねる".split())
 LIGHT_WORDS = _AUXILIARY_VERBS | frozenset("来る 行く 事 こと 所 ところ 物 もの 様 よう".split())

@@ -78,7 +78,11 @@ def test_ready_made_vectors(run, tmp_path, name):
     np.save(tmp_path / "v.npy", MATRIX)
     MATRIX.tofile(tmp_path / "v.bin")
     np.savetxt(tmp_path / "v.vec", MATRIX, delimiter="\t", newline="\t\n")
-    files = {"ids.txt": IDS, "named.txt": WORD2VEC, "named.tsv": WORD2VEC[4:].replace(" ", "\t")}
+    files = {
+        "ids.txt": IDS,
+        "named.txt": WORD2VEC.replace("Q9", "\u3000"),
+        "named.tsv": WORD2VEC[4:].replace(" ", "\t"),
+    }
     assert run("l.tsv", "--vectors", name, *(["--ids", "ids.txt"] * name.startswith("v")), files=files) == 0
     assert Entities(tmp_path / "graph" / FILE).vectors([0, 1, 2]) == pytest.approx(CENTRED, abs=1e-3)
 
@@ -91,10 +95,10 @@ def test_a_description_comes_from_the_commonest_relation(run, senses):
 @pytest.mark.parametrize(
     ("name", "content"),
     [
-        ("l.csv", 'ID,名前,別名,説明\nQ2,犬,"わんこ、ポチ",\nQ1 ,猫,ポチ|タマ,家の猫\n'.encode("cp932")),
+        ("l.csv", 'ID,名前,別名,説明\nQ2,犬,"わんこ,ポチ、1,000円札",\nQ1 ,猫,ポチ|タマ,家の猫\n'.encode("cp932")),
         (
             "l.jsonl",
-            json.dumps({"id": "Q2", "label": "犬", "aliases": ["わんこ", "ポチ"]})
+            json.dumps({"id": "Q2", "label": "犬", "aliases": ["1,000円札", "ポチ"]})
             + "\n"
             + json.dumps({"description": "家の猫", "id": "Q1", "label": "猫", "aliases": "ポチ"}),
         ),
@@ -103,6 +107,7 @@ def test_a_description_comes_from_the_commonest_relation(run, senses):
 )
 def test_columns_of_aliases_and_descriptions(run, senses, name, content):
     assert run(name, *READY[1:], files={name: content}) == 0
+    assert senses("1,000円札") == [("Q2", "犬")]
     assert senses("ポチ") == [("Q2", "犬"), ("Q1", "家の猫")]
 
 
@@ -135,6 +140,7 @@ def test_a_mistyped_entity_is_reported_with_its_row(run, capsys):
         (("l.tsv",), {}, "give a table of triples"),
         ((*READY, "--epochs", "3"), {}, "--epochs is for training"),
         (READY, {"v.txt": WORD2VEC + "Q4 1 1\n"}, "v.txt, line 6: expected 4 fields, and there are 3"),
+        (READY, {"v.txt": "Q1\t1 0 0\nQ2\t0 1\n"}, "v.txt, line 2: expected 4 fields, and there are 3"),
         (READY, {"v.txt": WORD2VEC.replace("2 2", "2 x")}, "v.txt, line 5"),
         (READY, {"v.txt": WORD2VEC.replace("2 2", "2 nan")}, "the vector of Q3"),
         (READY, {"l.tsv": "entity\tlabel\nQ1\t走る\n"}, "no label is a noun"),

@@ -24,6 +24,12 @@ def test_word_columns_put_the_weightiest_first():
     assert cells(WORD_COLUMNS, *words) == {"against": "B: 猫 | A: 犬", "for": "A: 走る"}
 
 
+def test_a_model_with_a_graph_has_a_column_for_its_links(knowledge_pair_bundle):
+    columns = explaining(Settings(knowledge_pair_bundle), "pairs", "cpu", 1).columns
+    assert columns["knowledge"]({"knowledge": [{"text": "猫", "entity": "cat", "effect": 0.5}]}) == "猫 → cat (+0.5)"
+    assert "knowledge" not in explaining(Settings(), "pairs", "cpu", 1).columns
+
+
 def test_what_shapes_a_result_shapes_the_identity(tmp_path):
     glossary = tmp_path / "terms.txt"
     identities = [scoring(Settings(), "cpu", 1).identity, scoring(Settings(threshold=0.6), "cpu", 1).identity]

@@ -94,6 +94,13 @@ def test_shapley_is_exact_for_two_words_and_shared_among_a_words_places(classifi
     of_cat, of_dog = (both - no_cat + no_dog - neither) / 2, (both - no_dog + no_cat - neither) / 2
     found = {span.start: span.score for span in classifier.explain(text, "shapley", label="鳥", top=None).evidence}
     assert found == pytest.approx({0: of_cat / 2, 2: of_dog, 4: of_cat / 2}, abs=1e-4)
+    top = {span.text: span.score for span in classifier.explain(text, "shapley", label="鳥").evidence}
+    assert top == pytest.approx({"猫": of_cat, "犬": of_dog}, abs=1e-4)
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_a_text_without_a_word_has_no_evidence(classifier, method):
+    assert classifier.explain(" ﾞ", method).evidence == ()
 
 
 def test_shapley_takes_the_twelve_content_words_highest_in_wd(classifier):

@@ -78,8 +78,8 @@ def test_two_classifiers_of_one_name(tmp_path, classifier_bundle, knowledge_clas
     differing = [text for text in TEXTS if plain.classify(text).label != knowing.classify(text).label]
     text, result, page = outputs([file, "--model", bundles[0], "--against", bundles[1]], capsys)
     assert (result["counts"]["only_first_right"], len(result["cases"])) == (len(differing), 2 * len(differing))
-    assert result["second"] == {"name": "animals", "folder": str(bundles[1])}
-    assert f"Model 2, animals ({bundles[1]}): 3 of 9 right" in text
+    assert result["second"] == {"name": "animals", "folder": "[red]&/animals"}
+    assert "Model 2, animals ([red]&/animals): 3 of 9 right" in text
     assert "[red]&amp;" in page
     link = knowing.explain(differing[0]).knowledge[0]
     assert result["cases"][0]["second"]["knowledge"][0]["effect"] == pytest.approx(link.effect, abs=1e-4)

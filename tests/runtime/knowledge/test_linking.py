@@ -105,6 +105,17 @@ def test_entities_of_later_windows_keep_their_offsets(classifier):
     assert [(x.start % 16, x.entity) for x in result.knowledge] == [(0, "cat"), (7, "dog"), (9, "park")] * 6
 
 
+@given(st.lists(st.sampled_from(PARTS), min_size=20, max_size=60).map("".join))
+def test_windows_have_room_for_their_entities(classifier, text):
+    [reading] = classifier.read([text + "。"])
+    assert all(reading.masker.count(reading.text[start:end]) <= 30 for start, end, _ in reading.windows)
+
+
+def test_a_negated_noun_is_not_linked(tmp_path):
+    write_knowledge(folder := tmp_path / "a?b #%", [Entity("tax", ["課税"])], np.ones((1, 2), "f"), {"graph": {}})
+    assert [link.start for link in Linker(Entities(folder / FILE))("非課税世帯と課税世帯")] == [6]
+
+
 def test_a_text_with_no_entity_works(classifier, knowledge_pair_bundle):
     assert classifier.explain("走っています。").knowledge == ()
     pair = Explainer(knowledge_pair_bundle, "cpu")

@@ -1,3 +1,6 @@
+import os
+import sys
+
 import pytest
 
 from konkyo.errors import InputError
@@ -13,6 +16,21 @@ def write(root, files):
 def test_a_table(tmp_path):
     write(tmp_path, {"a.csv": "問い合わせ一覧\n本文,カテゴリ\n保育園に入りたい, 保育 \n".encode("cp932")})
     assert read_labelled_texts(tmp_path / "a.csv") == [LabelledText("row 3", "保育園に入りたい", "保育")]
+
+
+def test_prices_in_a_cell_of_several_lines(tmp_path):
+    write(tmp_path, {"a.csv": 'id,text,label\n1,"価格は1,000円\n送料は2,000円です",猫\n'})
+    assert read_labelled_texts(tmp_path / "a.csv") == [LabelledText("row 2", "価格は1,000円\n送料は2,000円です", "猫")]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only there can a name be any bytes")
+def test_names_from_a_windows_zip(tmp_path):
+    name = os.fsdecode("猫".encode("cp932"))
+    write(tmp_path, {f"a/{name}.txt": "猫です。"})
+    assert read_labelled_texts(tmp_path)[0].place == "a/\\udc94L.txt"
+    (tmp_path / "a").rename(tmp_path / name)
+    with pytest.raises(InputError, match="is not UTF-8"):
+        read_labelled_texts(tmp_path)
 
 
 def test_folders_without_what_file_managers_and_publishers_leave(tmp_path):

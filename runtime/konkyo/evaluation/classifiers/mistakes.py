@@ -4,8 +4,9 @@ import dataclasses
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 
-from konkyo.classification.methods import DEFAULT_METHOD, Method
+from konkyo.classification.methods import DEFAULT_METHOD, Method, word_by_word
 from konkyo.classification.reading import Reading
+from konkyo.classification.result import ScoredSpan
 from konkyo.classifier import TOP, Classifier
 from konkyo.evaluation.audit import Basis
 from konkyo.evaluation.classifiers.accuracy import confusions
@@ -41,9 +42,11 @@ def audit_classifier(
 
 def _trace(classifier: Classifier, row: LabelledText, reading: Reading, method: Method) -> Misclassification:
     everything = classifier.explain_reading(reading, method, top=None)
-    items = {(item.start, item.end): item for item in everything.evidence}
+    scored = word_by_word(row.text, [((item.start, item.end), item.score) for item in everything.evidence], method)
+    items = dict(scored)
     strongest = top_different(row.text, items, TOP)
-    found = dataclasses.replace(everything, evidence=tuple(items[places[0]] for places in strongest))
+    evidence = tuple(ScoredSpan.of(row.text, *places[0], items[places[0]]) for places in strongest)
+    found = dataclasses.replace(everything, evidence=evidence)
     suspects = tuple(item for item in found.evidence[:LARGEST_SET] if item.score > 0)
 
     expected = classifier.labels.index(row.label)

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from konkyo.classification.methods import METHODS
+from konkyo.classification.methods import METHODS, Scored, word_by_word
 from konkyo.classification.reading import Reading
 from konkyo.classification.words import is_content
 from konkyo.evaluation.faithfulness import rank
@@ -61,14 +61,17 @@ def try_methods(
     """`methods` include `REFERENCE`. What is left to chance depends on the seed and the row's place alone."""
     label, words = labels.index(row.label), reading.words  # the words are found now, so that no method pays for them
     runs = {method: _ranking(reading, label, method, f"{seed} {row.place}") for method in methods}
-    tops = {method: top_different(reading.text, ranked, TOP) for method, (ranked, _) in runs.items()}
+    tops = {
+        method: top_different(reading.text, dict(word_by_word(reading.text, ranked, method)), TOP)
+        for method, (ranked, _) in runs.items()
+    }
     budget = sum(end - start for places in tops[REFERENCE] for start, end in places)
 
     choices = []  # for each masking, the words that are masked and those that are counted
     for method, (ranked, _) in runs.items():
         everywhere = _inside(words, (place for places in tops[method] for place in places))
         once = _inside(words, (places[0] for places in tops[method]))
-        filling = _inside(words, fill(ranked, budget))
+        filling = _inside(words, fill(dict(ranked), budget))
         choices += [(everywhere, once), (filling, filling)]
     maskings = iter(_maskings(reading, label, choices))
     trials = {method: Trial(next(maskings), next(maskings), seconds) for method, (_, seconds) in runs.items()}
@@ -93,14 +96,18 @@ def fill(ranked: Iterable[Range], budget: int) -> list[Range]:
     return taken
 
 
-def _ranking(reading: Reading, label: int, method: str, key: str) -> tuple[list[Range], float | None]:
+def _ranking(reading: Reading, label: int, method: str, key: str) -> tuple[Scored, float | None]:
     """Every place that the method scores, the strongest first; and the seconds that it took."""
     if method == BASELINE:
-        return rank((((word.start, word.end), 0.0) for word in reading.words), random.Random(key)), None
+        return _ranked([((word.start, word.end), 0.0) for word in reading.words], key), None
     start = time.perf_counter()
     scored = METHODS[method](reading, label, Progress(None, None))
     seconds = time.perf_counter() - start
-    return rank(scored, random.Random(key)), seconds
+    return _ranked(scored, key), seconds
+
+
+def _ranked(scored: Scored, key: str) -> Scored:
+    return rank(((item, item[1]) for item in scored), random.Random(key))
 
 
 def _inside(words: Sequence[Morpheme], ranges: Iterable[Range]) -> list[Morpheme]:
