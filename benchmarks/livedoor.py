@@ -18,9 +18,11 @@ def main(corpus: Path, output: Path) -> None:
     drawn = random.Random(0).sample(files, len(files))
     train, test = drawn[:ARTICLES], drawn[ARTICLES : 2 * ARTICLES]
     by_category = [[path for path in test if path.parent.name == name] for name in EXPLAINED_CATEGORIES]
-    explained = [paths[turn] for turn in range(EXPLAINED_IN_EACH) for paths in by_category]
+    explained = [paths[turn] for turn in range(2 * EXPLAINED_IN_EACH) for paths in by_category]
+    half = len(explained) // 2
+    tables = {"train": train, "test": test, "explained": explained[:half], "explained-2": explained[half:]}
     output.mkdir(parents=True, exist_ok=True)
-    for name, paths in {"train": train, "test": test, "explained": explained}.items():
+    for name, paths in tables.items():
         with (output / f"{name}.csv").open("w", encoding="utf-8", newline="") as file:
             csv.writer(file).writerows([("text", "label"), *((_article(path), path.parent.name) for path in paths)])
 

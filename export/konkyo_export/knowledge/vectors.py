@@ -99,6 +99,5 @@ def _vector(path: Path, number: int, fields: list[str]) -> Floats:
 
 
 def _lines(path: Path) -> Iterator[tuple[int, str]]:
-    return (
-        (number, text) for number, line in enumerate(read_lines(path), 1) if (text := line.strip(string.whitespace))
-    )
+    lines = (line.strip(string.whitespace) for line in read_lines(path))  # a full-width space can be a name
+    return ((number, line) for number, line in enumerate(lines, 1) if line)

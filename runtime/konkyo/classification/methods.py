@@ -24,6 +24,7 @@ AT_ONCE = 32  # variants between two looks at `cancel`
 PROPOSED_SHARE = 0.1
 CANDIDATES = 12  # in a window, for `shapley`
 CANDIDATE_TOKENS = 128  # a longer window has more of them
+TELLING_NEGATION = 1.0  # what a negation must add to its word's wd, to be part of the evidence
 LIME_TOKENS = 100_000  # what LIME's samples of one text may cost in all
 FEWEST_LIME_SAMPLES = 100
 
@@ -33,11 +34,13 @@ def by_shapley(reading: Reading, label: int, progress: Progress) -> Scored:
 
     It is the mean of the fall from masking the term first of its window's candidates, and from masking it last.
     """
-    wd = _alone(reading, label, {term.spelling for term in reading.terms}, progress, TOTAL // 10)
+    spellings = {form.spelling for term in reading.terms for form in (term, term.bare) if form}
+    wd = _alone(reading, label, spellings, progress, TOTAL // 10)
+    terms = [t.bare if t.bare and wd[t.spelling] < wd[t.bare.spelling] + TELLING_NEGATION else t for t in reading.terms]
     whole, scored = reading.reader.head.log_odds(reading.scores, label), []
     for window, share in _with_shares(reading.windows, TOTAL - TOTAL // 10):
         places = defaultdict(list)
-        for term in reading.terms:
+        for term in terms:
             if window.start <= term.start < window.end:
                 places[term.content, wd[term.spelling], term.spelling].append((term.start, term.end))
         room = CANDIDATES * math.ceil(reading.masker.count(reading.text[window.start : window.end]) / CANDIDATE_TOKENS)

@@ -13,12 +13,16 @@ _ALSO_TELLING = ("接頭辞", "接尾辞", "代名詞", "感動詞")  # どこ a
 
 
 class Term(NamedTuple):
-    """A word, with whatever negates it: 良く without its ない would be evidence of the opposite."""
+    """A word, with whatever negates it: 良く without its ない can be evidence of the opposite.
+
+    `bare` is the content word alone, if it is negated.
+    """
 
     start: int
     end: int
     spelling: str
     content: bool
+    bare: "Term | None"
 
 
 def is_content(word: Morpheme) -> bool:
@@ -66,4 +70,6 @@ def _terms(words: Sequence[Morpheme]) -> Iterator[Term]:
 
 
 def _term(words: Sequence[Morpheme]) -> Term:
-    return Term(words[0].start, words[-1].end, "".join(word.surface for word in words), any(map(is_content, words)))
+    content = [word for word in words if is_content(word)]
+    bare = _term(content[:1]) if content and len(words) > 1 else None
+    return Term(words[0].start, words[-1].end, "".join(word.surface for word in words), bool(content), bare)

@@ -57,6 +57,12 @@ def test_a_phrase_is_masked_word_by_word(toy_classifier, texts):
     assert classifier._reader.masks[:2] == [[(0, 6)], [(0, 2), (2, 6)]]  # the method's own mask, then the judge's
 
 
+@pytest.mark.parametrize(("weights", "expected"), [({"良くない": 2}, "良くない"), ({"良く": 2}, "良く")])
+def test_shapley_keeps_a_negation_that_speaks_for_the_label(toy_classifier, weights, expected):
+    strongest = toy_classifier({"a": weights, "b": {}}).explain("音が良くない").evidence[0]
+    assert (strongest.text, strongest.score) == (expected, 2)
+
+
 def test_means_and_paired_differences(toy_classifier, texts):
     rows = texts((TEXT, "pets"), ("猫が寝る", "pets"))
     attention, proposed = evaluate_classifier(toy_classifier(WEIGHTS, ATTENTION), rows, ["attention"]).methods
