@@ -50,20 +50,25 @@ def with_graph(bundle: Path, graph: Path, copy: Path) -> Path:
     return copy
 
 
+def costs(graph: Path) -> str:
+    opening = statistics.median(timeit.repeat(lambda: (checksum(graph), Entities(graph)), number=1, repeat=7))
+    linker = Linker(Entities(graph))
+    linking = statistics.median(timeit.repeat(lambda: linker(TEXT), number=1, repeat=100))
+    return f"{graph.stat().st_size / 1e6:.1f} MB on disk, opened in {opening:.3f} s; linking {1e3 * linking:.2f} ms"
+
+
 def main(bundle: Path, folder: Path) -> None:
     generate(folder, Entities(bundle / FILE).dimensions)
     vectors = ["--vectors", folder / "vectors.bin", "--ids", folder / "ids.txt"]
     seconds, megabytes = run(*EXPORT, "knowledge", folder / "labels.tsv", *vectors, "-o", folder / "graph")
     print(f"building: {seconds:.0f} s, {megabytes:.0f} MB of memory")
-    for name, model in {"its own": bundle, "large": with_graph(bundle, folder / "graph", folder / "copy")}.items():
-        runs = [run(*KONKYO, "classify", "--text", TEXT, "--model", model) for _ in range(7)]
+    models = {"its own": bundle, "large": with_graph(bundle, folder / "graph", folder / "copy")}
+    turns = [
+        [run(*KONKYO, "classify", "--text", TEXT, "--model", model) for model in models.values()] for _ in range(7)
+    ]
+    for (name, model), runs in zip(models.items(), zip(*turns, strict=True), strict=True):
         seconds, megabytes = map(statistics.median, zip(*runs, strict=True))
-        linker = Linker(Entities(model / FILE))
-        linking = min(timeit.repeat(lambda linker=linker: linker(TEXT), number=1, repeat=100))
-        size = (model / FILE).stat().st_size / 1e6
-        print(
-            f"{name}: {size:.1f} MB on disk; classify {seconds:.2f} s, {megabytes:.0f} MB; link {1e3 * linking:.2f} ms"
-        )
+        print(f"{name}: classify {seconds:.2f} s, {megabytes:.0f} MB; {costs(model / FILE)}")
 
 
 if __name__ == "__main__":

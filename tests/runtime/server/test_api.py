@@ -38,7 +38,9 @@ def test_health_catalog_and_description(serve, toy):
     paths = ["/health", "/api/explain", "/api/score", "/api/compare", "/api/catalog", "/api/catalog/{id}"]
     assert list(description["paths"]) == paths
     answer = client.post("/api/explain", json=PAIR).json()
-    assert list(description["components"]["schemas"]["Explanation"]["properties"]) == list(answer)
+    schema = description["components"]["schemas"]["Explanation"]
+    assert list(schema["properties"]) == [*answer, "knowledge"]
+    assert "knowledge" not in schema["required"]  # only a model with a graph gives it
 
 
 def test_a_tap_scores_the_texts_that_the_comparison_scored(serve, shipped):
