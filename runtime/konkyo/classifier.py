@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from konkyo.bundle import SPLITTER, open_bundle
 from konkyo.classification.head import Head
-from konkyo.classification.methods import DEFAULT_METHOD, METHODS, Method, Scored, check_method, word_by_word
+from konkyo.classification.methods import DEFAULT_METHOD, METHODS, Method, Scored, check_method, top_words
 from konkyo.classification.reading import Reader, Reading
 from konkyo.classification.result import Classification, ScoredSpan
 from konkyo.engine import Device, Engine
@@ -66,20 +66,7 @@ class Classifier:
 
     def classify_many(self, texts: Iterable[str]) -> Iterator[Classification]:
         """`classify` for each text, in order and in batches. A bad text raises after the results before it."""
-        if isinstance(texts, str):
-            raise InputError("expected several texts, and got one: use classify")
-        batch: list[str] = []
-        size = 0
-        for index, text in enumerate(texts):
-            try:
-                batch.append(self.checked(text, f"text {index}"))
-            except InputError:
-                yield from map(self.result, self.read(batch))
-                raise
-            if (size := size + len(text)) >= CHARACTERS_PER_BATCH:
-                yield from map(self.result, self.read(batch))
-                batch, size = [], 0
-        yield from map(self.result, self.read(batch))
+        yield from map(self.result, self.read_many(texts))
 
     def score_masked(self, text: str, mask: Spans) -> dict[str, float]:
         """Every label's probability with parts of the text hidden: spans, or (start, end) in code points."""
@@ -102,6 +89,23 @@ class Classifier:
     def read(self, texts: Sequence[str]) -> list[Reading]:
         """Check and score texts in one batch, for `result` and `explain_reading`."""
         return self._reader.read([self.checked(text) for text in texts])
+
+    def read_many(self, texts: Iterable[str]) -> Iterator[Reading]:
+        """`read` for any number of texts, lazily and in batches."""
+        if isinstance(texts, str):
+            raise InputError("expected several texts, and got one: use classify")
+        batch: list[str] = []
+        size = 0
+        for index, text in enumerate(texts):
+            try:
+                batch.append(self.checked(text, f"text {index}"))
+            except InputError:
+                yield from self._reader.read(batch)
+                raise
+            if (size := size + len(text)) >= CHARACTERS_PER_BATCH:
+                yield from self._reader.read(batch)
+                batch, size = [], 0
+        yield from self._reader.read(batch)
 
     def result(self, reading: Reading) -> Classification:
         probabilities = dict(zip(self.labels, self._reader.head.probabilities(reading.scores), strict=True))
@@ -139,10 +143,8 @@ class Classifier:
 
 
 def _strongest(text: str, scored: Scored, method: str, top: int | None) -> tuple[ScoredSpan, ...]:
-    ranked = sorted(scored, key=lambda item: -item[1])
-    if top is not None:
-        firsts: dict[str, tuple[tuple[int, int], float]] = {}
-        for item in word_by_word(text, ranked, method):
-            firsts.setdefault(text[slice(*item[0])], item)
-        ranked = list(firsts.values())[:top]
+    if top is None:
+        ranked = sorted(scored, key=lambda item: -item[1])
+    else:
+        ranked = [(places[0], score) for places, score in top_words(text, scored, method, top)]
     return tuple(ScoredSpan.of(text, *place, score) for place, score in ranked)

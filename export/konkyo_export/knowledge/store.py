@@ -35,7 +35,9 @@ def write_knowledge(
     a, b = np.random.default_rng(0).integers(len(vectors), size=(2, SAMPLED_PAIRS))
     spread = float((vectors[a] * vectors[b]).sum(axis=1)[a != b].std()) if len(vectors) > 1 else 0.0
     settings = (vectors.shape[1], min(RELATED * spread, MOST_RELATED), min(MARGIN * spread, MOST_MARGIN))
-    unusable: list[str] = []
+    senses, unusable = _senses(entities)
+    if len(unusable) == (labels := sum(len(entity.labels) for entity in entities)):
+        raise InputError(f"no label is a noun or a compound, and only those are linked: {unusable[0]!r} is not")
     with drafting(output, knowledge=True) as draft:
         with closing(sqlite3.connect(draft / FILE)) as database, database:
             database.executescript(SCHEMA)
@@ -45,14 +47,11 @@ def write_knowledge(
                 "INSERT INTO entities VALUES (?, ?, ?, ?)",
                 ((row, entity.id, entity.description, vector.tobytes()) for row, (entity, vector) in enumerate(stored)),
             )
-            senses = _senses(entities, unusable)
             database.executemany("INSERT INTO labels VALUES (?, ?, ?)", _label_rows(senses))
-        if not senses:
-            raise InputError(f"no label is a noun or a compound, and only those are linked: {unusable[0]!r} is not")
         counts = {
             "entities_with_a_label": len(entities),
             "dimensions": vectors.shape[1],
-            "labels": sum(len(entity.labels) for entity in entities),
+            "labels": labels,
             "labels_that_are_not_nouns": len(unusable),
             "spellings_with_several_senses": sum(len(rows) > 1 for rows in senses.values()),
         }
@@ -64,8 +63,12 @@ def write_knowledge(
     return counts | {"unusable": unusable}
 
 
-def _senses(entities: Sequence[Entity], unusable: list[str]) -> dict[str, list[int]]:
-    """The rows under each key. A standard spelling stands in for a label only where no label is spelled so."""
+def _senses(entities: Sequence[Entity]) -> tuple[dict[str, list[int]], list[str]]:
+    """The rows under each key, and the labels that are not nouns.
+
+    A standard spelling stands in for a label only where no label is spelled so.
+    """
+    unusable = []
     spelled: dict[str, list[int]] = {}
     standard: dict[str, list[int]] = {}
     for row, entity in enumerate(entities):
@@ -76,7 +79,7 @@ def _senses(entities: Sequence[Entity], unusable: list[str]) -> dict[str, list[i
             for table, key in zip((spelled, standard), keys(words), strict=True):
                 if row not in (rows := table.setdefault(key, []))[-1:]:
                     rows.append(row)
-    return {} if len(unusable) == sum(len(entity.labels) for entity in entities) else standard | spelled
+    return standard | spelled, unusable
 
 
 def _label_rows(senses: dict[str, list[int]]) -> Iterator[tuple[str, int, int]]:

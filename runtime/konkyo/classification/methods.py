@@ -111,15 +111,19 @@ METHODS: dict[str, Callable[[Reading, int, Progress], Scored]] = {
 }
 
 
-def word_by_word(text: str, scored: Scored, method: str) -> Scored:
-    """The places from the strongest word's down. `shapley` shares a word's value out, so its places get it back."""
-    ranked = sorted(scored, key=lambda item: -item[1])
-    if method != "shapley":
-        return ranked
-    totals: dict[str, float] = defaultdict(float)
-    for (start, end), score in ranked:
-        totals[text[start:end]] += score
-    return sorted(((place, totals[text[slice(*place)]]) for place, _ in ranked), key=lambda item: -item[1])
+def top_words(text: str, scored: Scored, method: str, count: int) -> list[tuple[list[Range], float]]:
+    """The `count` strongest different words or phrases, each with its places from the strongest down, and its score.
+
+    The score is that of the strongest place. `shapley` shares a word's value out, so there it is the places' sum.
+    """
+    words: dict[str, Scored] = defaultdict(list)
+    for place, score in sorted(scored, key=lambda item: -item[1]):
+        words[text[slice(*place)]].append((place, score))
+    found = [
+        ([place for place, _ in own], sum(score for _, score in own) if method == "shapley" else own[0][1])
+        for own in words.values()
+    ]
+    return sorted(found, key=lambda word: -word[1])[:count]
 
 
 def check_method(method: str) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from konkyo.classification import methods as classifier_methods
 from konkyo.classifier import Classifier
 from konkyo.errors import InputError
-from konkyo.evaluation.classifiers.readings import Refused, accept, read_rows
+from konkyo.evaluation.classifiers.readings import Refused, accept
 from konkyo.evaluation.disagreement import Case, Counts, Disagreement, Model
 from konkyo.evaluation.verdicts import Refusal, score_rows
 from konkyo.explainer import Explainer
@@ -28,7 +28,8 @@ def classifier_against(
         raise InputError(f"the two models must have the same labels: {'; '.join(own)}")
     rows, refused = accept(labelled, first, second)
     outcomes, cases = [], []
-    for index, (row, x, y) in enumerate(zip(rows, read_rows(first, rows), read_rows(second, rows), strict=True)):
+    readings = (model.read_many(row.text for row in rows) for model in (first, second))
+    for index, (row, x, y) in enumerate(zip(rows, *readings, strict=True)):
         progress(index, len(rows))
         outcomes.append(right := (first.result(x).label == row.label, second.result(y).label == row.label))
         if right[0] != right[1]:

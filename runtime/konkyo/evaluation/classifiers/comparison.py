@@ -9,7 +9,7 @@ from typing import Any
 from konkyo.classification.methods import METHODS
 from konkyo.classifier import Classifier
 from konkyo.evaluation.classifiers.accuracy import ClassifierMetrics, classifier_metrics, share
-from konkyo.evaluation.classifiers.readings import Refused, accept, read_rows
+from konkyo.evaluation.classifiers.readings import Refused, accept
 from konkyo.evaluation.classifiers.trials import BASELINE, REFERENCE, Masking, TextTrials, try_methods
 from konkyo.evaluation.comparison import check_comparison
 from konkyo.evaluation.metrics import Estimate, mean
@@ -75,7 +75,8 @@ def evaluate_classifier(
     rows, refused = accept(labelled, classifier)
     drawn = set(random.Random(seed).sample(range(len(rows)), len(rows))[:limit])
     outcomes, sample = [], []
-    for index, (row, reading) in enumerate(zip(rows, read_rows(classifier, rows), strict=True)):
+    readings = classifier.read_many(row.text for row in rows)
+    for index, (row, reading) in enumerate(zip(rows, readings, strict=True)):
         progress(index, len(rows))
         outcomes.append((row.label, classifier.result(reading).label))
         if index in drawn:

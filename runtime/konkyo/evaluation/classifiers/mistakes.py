@@ -4,15 +4,14 @@ import dataclasses
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 
-from konkyo.classification.methods import DEFAULT_METHOD, Method, word_by_word
+from konkyo.classification.methods import DEFAULT_METHOD, Method, top_words
 from konkyo.classification.reading import Reading
 from konkyo.classification.result import ScoredSpan
 from konkyo.classifier import TOP, Classifier
 from konkyo.evaluation.audit import Basis
 from konkyo.evaluation.classifiers.accuracy import confusions
 from konkyo.evaluation.classifiers.audit import ClassifierAudit, Misclassification, MisleadingWords
-from konkyo.evaluation.classifiers.readings import accept, read_rows
-from konkyo.evaluation.classifiers.trials import top_different
+from konkyo.evaluation.classifiers.readings import accept
 from konkyo.methods.flipping import LARGEST_SET
 from konkyo.tables.texts import LabelledText
 from konkyo.text.phrases import Range
@@ -28,7 +27,8 @@ def audit_classifier(
     classifier.check_request(method)
     rows, refused = accept(labelled, classifier)
     mistakes = []
-    for index, (row, reading) in enumerate(zip(rows, read_rows(classifier, rows), strict=True)):
+    readings = classifier.read_many(row.text for row in rows)
+    for index, (row, reading) in enumerate(zip(rows, readings, strict=True)):
         progress(index, len(rows))
         if classifier.result(reading).label != row.label:
             mistakes.append(_trace(classifier, row, reading, method))
@@ -42,17 +42,15 @@ def audit_classifier(
 
 def _trace(classifier: Classifier, row: LabelledText, reading: Reading, method: Method) -> Misclassification:
     everything = classifier.explain_reading(reading, method, top=None)
-    scored = word_by_word(row.text, [((item.start, item.end), item.score) for item in everything.evidence], method)
-    items = dict(scored)
-    strongest = top_different(row.text, items, TOP)
-    evidence = tuple(ScoredSpan.of(row.text, *places[0], items[places[0]]) for places in strongest)
+    strongest = top_words(row.text, [((item.start, item.end), item.score) for item in everything.evidence], method, TOP)
+    evidence = tuple(ScoredSpan.of(row.text, *places[0], score) for places, score in strongest)
     found = dataclasses.replace(everything, evidence=evidence)
     suspects = tuple(item for item in found.evidence[:LARGEST_SET] if item.score > 0)
 
     expected = classifier.labels.index(row.label)
     mask: list[Range] = []
     chances = []
-    for size, places in enumerate(strongest[: len(suspects)], 1):  # one at a time, since the first often suffices
+    for size, (places, _) in enumerate(strongest[: len(suspects)], 1):  # one at a time, since the first often suffices
         [scores] = reading.masked([mask := mask + places])
         chances.append(reading.reader.head.probabilities(scores)[expected])
         if scores.argmax() == expected:

@@ -1,13 +1,11 @@
-"""Reads labelled texts with a classifier, and keeps account of those that it refuses."""
+"""Keeps account of the labelled texts that a classifier refuses."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from konkyo.classification.reading import Reading
 from konkyo.classifier import Classifier
 from konkyo.errors import InputError
-from konkyo.explainer import CHARACTERS_PER_BATCH
 from konkyo.tables.texts import LabelledText
 
 
@@ -39,15 +37,3 @@ def accept(rows: Sequence[LabelledText], *classifiers: Classifier) -> tuple[list
     if not taken:
         raise InputError(f"the model refuses every text; {refused[0].place}: {refused[0].reason}")
     return taken, tuple(refused)
-
-
-def read_rows(classifier: Classifier, rows: Sequence[LabelledText]) -> Iterator[Reading]:
-    """The reading of each accepted row, made in batches."""
-    batch: list[str] = []
-    size = 0
-    for row in rows:
-        batch.append(row.text)
-        if (size := size + len(row.text)) >= CHARACTERS_PER_BATCH:
-            yield from classifier.read(batch)
-            batch, size = [], 0
-    yield from classifier.read(batch)

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from konkyo.classification.methods import METHODS, Scored, word_by_word
+from konkyo.classification.methods import METHODS, Scored, top_words
 from konkyo.classification.reading import Reading
 from konkyo.classification.words import is_content
 from konkyo.evaluation.faithfulness import rank
@@ -62,7 +62,7 @@ def try_methods(
     label, words = labels.index(row.label), reading.words  # the words are found now, so that no method pays for them
     runs = {method: _ranking(reading, label, method, f"{seed} {row.place}") for method in methods}
     tops = {
-        method: top_different(reading.text, dict(word_by_word(reading.text, ranked, method)), TOP)
+        method: [places for places, _ in top_words(reading.text, ranked, method, TOP)]
         for method, (ranked, _) in runs.items()
     }
     budget = sum(end - start for places in tops[REFERENCE] for start, end in places)
@@ -76,14 +76,6 @@ def try_methods(
     maskings = iter(_maskings(reading, label, choices))
     trials = {method: Trial(next(maskings), next(maskings), seconds) for method, (_, seconds) in runs.items()}
     return TextTrials(row.place, row.label, labels[int(reading.scores.argmax())], budget, trials)
-
-
-def top_different(text: str, ranked: Iterable[Range], count: int) -> list[list[Range]]:
-    """The first `count` different words or phrases of a ranking, each with all its places."""
-    places: dict[str, list[Range]] = {}
-    for start, end in ranked:
-        places.setdefault(text[start:end], []).append((start, end))
-    return list(places.values())[:count]
 
 
 def fill(ranked: Iterable[Range], budget: int) -> list[Range]:
