@@ -12,8 +12,8 @@ from typing import NamedTuple
 import numpy as np
 
 from konkyo.core.spans import Range
-from konkyo.text.morphemes import Morpheme, read_morphemes
-from konkyo.text.phrases import KANJI, LIGHT_WORDS, Group, Phrase
+from konkyo.text.morphemes import KANJI, Morpheme, read_morphemes
+from konkyo.text.phrases import LIGHT_WORDS, Group, Phrase
 from konkyo.text.sentence import analyse
 from konkyo.text.splitters import Splitter
 from konkyo.text.traits import Trait

@@ -8,8 +8,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from konkyo.text.morphemes import Morpheme, read_morphemes
-from konkyo.text.phrases import KANJI
+from konkyo.text.morphemes import KANJI, Morpheme, read_morphemes
 from konkyo.text.splitters import Splitter
 from konkyo_export.default.corpora import Corpora
 from konkyo_export.default.edits import Editor, Lexicon, edited_paraphrase

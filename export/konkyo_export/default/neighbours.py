@@ -8,8 +8,7 @@ from itertools import pairwise
 
 from sklearn.feature_extraction.text import TfidfVectorizer
 
-from konkyo.text.morphemes import Morpheme, read_morphemes
-from konkyo.text.phrases import KANJI
+from konkyo.text.morphemes import KANJI, Morpheme, read_morphemes
 from konkyo_export.default.families import CHANGED, marked
 from konkyo_export.phrase.examples import Example, Label
 

@@ -46,7 +46,7 @@ def build_thesaurus(sets: dict[str, list[ContrastSet]]) -> dict[str, list[list[i
                     and len(phrase.words) == 1
                     and not phrase.traits & (Trait.NEGATED | Trait.CAUSATIVE | Trait.PASSIVE)
                 ):
-                    senses[phrase.words[0].lemma].add((number, group))
+                    senses[phrase.words[0].spelling or phrase.words[0].lemma].add((number, group))
     return {lemma: [list(sense) for sense in sorted(found)] for lemma, found in sorted(senses.items())}
 
 

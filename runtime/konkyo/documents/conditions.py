@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from konkyo.documents.grounding import Grounding, same_words, word_facts
+from konkyo.documents.grounding import Grounding, same_words
 from konkyo.documents.statements import BOUNDS, Chunk, Statement
 from konkyo.documents.syntax import Words, in_any_row, says_usually
 from konkyo.pairs.model import PairModel
@@ -128,7 +128,7 @@ def _is_threshold(chunks: Sequence[Chunk]) -> bool:
 def _is_named(model: PairModel, condition: Condition, said: Words) -> bool:
     """Whether a claim has the last of the words that are peculiar to a condition, or enough of them."""
     limit = Words(condition.chunks)
-    named = in_any_row(same_words(said, limit, word_facts(model, said, limit)))
+    named = in_any_row(same_words(said, limit, model.facts(said.sentence, limit.sentence)))
     inside = {chunk.start for chunk in condition.chunks}
     around = [chunk for own in (*condition.statement.above, condition.statement) for chunk in own.chunks]
     elsewhere = {word.lemma for chunk in around if chunk.start not in inside for word in chunk.words}

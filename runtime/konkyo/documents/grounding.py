@@ -23,7 +23,7 @@ _LIKE_WORD, _LIKE_VERB = 0.45, 0.2  # the cosines from which one word may stand 
 _IN_HEADING, _LESS_SURE = 0.85, 0.7  # what a word counts for in a share, if it is borrowed or only alike
 _CLAUSES_TRIED = 2
 
-_OPPOSES = Fact.OTHER_VALUE | Fact.LISTED_CONTRAST | Fact.NEGATED_WORD | Fact.DECLARED_DIFFERENT
+_OPPOSES = Fact.OTHER_VALUE | Fact.COMPLEMENT | Fact.LISTED_CONTRAST | Fact.NEGATED_WORD | Fact.DECLARED_DIFFERENT
 _EXACT = Trait.VALUE | Trait.NAME
 _ABOVE, _BEFORE = -1, -2  # in place of a clause's number
 
@@ -60,15 +60,6 @@ def ground(model: PairModel, embedder: WordEmbedder, claim: Words, statement: St
     return map(linker.ground, linker.nearest_clauses())
 
 
-def word_facts(model: PairModel, claim: Words, source: Words) -> Facts:
-    """Two bounds make two values of one amount: 3歳以上 and 3歳未満."""
-    facts = model.facts(claim.sentence, source.sentence)
-    for at, other in zip(*np.nonzero(facts & Fact.OTHER_BOUND), strict=True):
-        if all(word.value and word.value.bound for word in (claim.words[at], source.words[other])):
-            facts[at, other] |= int(Fact.OTHER_VALUE)
-    return facts
-
-
 def same_words(claim: Words, source: Words, facts: Facts) -> Flags:
     """The same word or value, a synonym, a part of a compound, or a compound that the source has in parts."""
     links: Flags = (facts & AGREES > 0) & (facts & _OPPOSES == 0)
@@ -94,7 +85,7 @@ class _Linker:
         self._statement, self._claim, self._source = statement, claim, source
         self._clause_of = np.array([at for at, chunks in parts for _ in chunks])[source.chunk_of]
         self._clauses: list[Flags] = [self._clause_of == at for at in range(len(statement.clauses))]
-        self._facts = word_facts(model, claim, source)
+        self._facts = model.facts(claim.sentence, source.sentence)
         self._same = same_words(claim, source, self._facts)
         self._cosines: Floats = matmul(embedder.embed(claim.spellings), embedder.embed(source.spellings).T)
         self._needed = claim.telling if claim.telling.any() else ~claim.telling

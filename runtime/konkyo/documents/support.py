@@ -102,7 +102,7 @@ class _Weighing:
         is_predicate = np.arange(len(claim.words)) == self._predicate
         nouns = ~(claim.having(Trait.VERB | Trait.ADJECTIVE) | claim.universal | (claim.verbs & is_predicate))
         invented = grounding.missing & nouns & ~claim.of(claim.chunks_with(contested))
-        other_values = grounding.rivals & (grounding.facts & Fact.OTHER_VALUE > 0)
+        other_values = grounding.rivals & (grounding.facts & (Fact.OTHER_VALUE | Fact.COMPLEMENT) > 0)
         named_apart = contested & ~other_values.any(1) & claim.topics(Trait.WA)
         if named_apart.any():  # the clause is about something else
             return Decision("not_stated", "addition", claim.chunks_with(named_apart | grounding.missing))

@@ -23,9 +23,9 @@ _CLASHES = Fact.OTHER_VALUE | Fact.DECLARED_DIFFERENT
 
 def has_clash(pair: Pair, mask: Mask) -> bool:
     """The one rule that overrules a model: each text has a value, or a glossary term, that the other contradicts."""
-    if not _has(pair.facts, _CLASHES | Fact.OTHER_BOUND):
+    if not _has(pair.facts, _CLASHES):
         return False
-    facts = _with_opposite_bounds(pair)[np.ix_(_unmasked(pair.a, mask.a), _unmasked(pair.b, mask.b))]
+    facts = pair.facts[np.ix_(_unmasked(pair.a, mask.a), _unmasked(pair.b, mask.b))]
     agreeing = facts & (Fact.SAME_WORD | Fact.SAME_VALUE) > 0
     return _has(facts[np.ix_(~agreeing.any(1), ~agreeing.any(0))], _CLASHES)
 
@@ -69,18 +69,6 @@ def _rearranged(pair: Pair) -> bool:
     """Whether the texts have the same words, so that only their places can differ."""
     agreeing = pair.facts & AGREES > 0
     return bool(agreeing.any(0).all() and agreeing.any(1).all())
-
-
-def _with_opposite_bounds(pair: Pair) -> Facts:
-    """The facts, with 12歳〜 against 〜12歳 as another value.
-
-    以上 against 未満 is left to the model, since a negation makes one of the other.
-    """
-    facts, a, b = pair.facts.copy(), pair.a.words, pair.b.words
-    for i, j in zip(*np.nonzero(facts & Fact.OTHER_BOUND), strict=True):
-        if {value.bound for value in (a[i].value, b[j].value) if value} == {"at_least", "at_most"}:
-            facts[i, j] = Fact.OTHER_VALUE
-    return facts
 
 
 def _unmasked(sentence: Sentence, ranges: Sequence[Range]) -> list[bool]:

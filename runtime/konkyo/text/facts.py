@@ -12,7 +12,9 @@ from numpy.typing import NDArray
 
 from konkyo.text.glossary import Glossary
 from konkyo.text.grammar import NEGATING_PREFIXES
-from konkyo.text.phrases import KANJI, Phrase, Word
+from konkyo.text.morphemes import KANJI
+from konkyo.text.phrases import Phrase, Word
+from konkyo.text.sounds import consonant_keys, katakana_key
 from konkyo.text.traits import CASES, Trait
 from konkyo.text.values.value import Value, compare_values
 
@@ -40,6 +42,9 @@ class Fact(enum.IntEnum):
     LIKE_SPELLING = 1 << 17  # as of a foreign name
     SAME_LAST_KANJI = 1 << 18
     OTHER_MEASURE = 1 << 19  # two values that cannot be compared
+    COMPLEMENT = 1 << 20  # 3歳以上 and 3歳未満, of which a negation makes one the other
+    SAME_SOUND = 1 << 21  # ヴィクター and ビクター
+    TRANSLITERATED = 1 << 22  # Acme and アクメ
 
 
 Facts = NDArray[np.uint32]
@@ -47,6 +52,7 @@ Thesaurus = Mapping[str, Sequence[Sequence[int]]]
 
 _BIGRAM = re.compile("(?=([ァ-ヶーa-z]{2}))")
 _LIKE_SPELLING = 0.5  # the share of their bigrams that two words have in common
+_COMPLEMENTS = ({"at_least", "below"}, {"at_most", "above"})
 
 
 class _Entry(NamedTuple):
@@ -57,14 +63,17 @@ class _Entry(NamedTuple):
     bigrams: frozenset[str]
     sets: frozenset[int]
     senses: frozenset[tuple[int, int]]
+    sounds: set[str]
+    latin: set[str]  # the consonants of its spelling in Latin letters
+    kana: set[str]  # and in katakana
     keys: frozenset[Hashable]
 
 
 class Vocabulary:
     """Sudachi's dictionary, a bundle's thesaurus and an owner's glossary.
 
-    The thesaurus gives each lemma its (set, group) numbers: within a set, one group's words mean the same, and two
-    groups contrast.
+    The thesaurus gives each lemma, or spelling with other kanji, its (set, group) numbers: within a set, one group's
+    words mean the same, and two groups contrast.
     """
 
     def __init__(self, thesaurus: Thesaurus | None = None, glossary: Glossary | None = None) -> None:
@@ -92,24 +101,36 @@ class Vocabulary:
         self._entry.cache_clear()
 
     def _look_up(self, word: Word) -> _Entry:
-        senses = frozenset((number, group) for number, group in self._thesaurus.get(word.lemma, ()))
+        listed = self._thesaurus.get(word.spelling) or self._thesaurus.get(word.lemma, ())
+        senses = frozenset((number, group) for number, group in listed)
         sets = frozenset(number for number, _ in senses)
         kanji = frozenset(() if word.value else KANJI.findall(word.lemma))
         bigrams = frozenset(_BIGRAM.findall(word.lemma.lower()))
         keys: set[Hashable] = {word.lemma, word.reading or word.lemma, *kanji, *bigrams, *word.synonyms}
+        sounds: set[str] = set()
+        latin: set[str] = set()
+        kana: set[str] = set()
+        for spelling in (word.foreign, word.lemma) if word.foreign else ():
+            sounds.add(katakana_key(spelling))
+            (latin if spelling.isascii() else kana).update(consonant_keys(spelling))
+        sounds.discard("")
+        keys.update(sounds, latin, kana)
         keys.update((Fact.LISTED_SAME, number) for number in sets)
         if word.value:
             keys.add((Fact.SAME_VALUE,))
         if word.lemma in self._declared:
             keys.add((Fact.DECLARED_DIFFERENT,))
-        return _Entry(word, kanji, bigrams, sets, senses, frozenset(keys))
+        return _Entry(word, kanji, bigrams, sets, senses, sounds, latin, kana, frozenset(keys))
 
     def _between(self, x: _Entry, y: _Entry) -> int:
         p, q = x.word, y.word
         if p.value and q.value:
             return _between_values(p.value, q.value)
         other_kanji = not (set(p.kanji) <= set(q.kanji) or set(q.kanji) <= set(p.kanji))
+        contrast = not x.sets.isdisjoint(y.sets) and x.senses.isdisjoint(y.senses)
         if p.lemma == q.lemma:
+            if other_kanji and contrast:
+                return Fact.OTHER_KANJI | Fact.HOMOPHONE | Fact.LISTED_CONTRAST
             return Fact.SAME_WORD | (Fact.OTHER_KANJI if other_kanji else 0)
         if (p.lemma, q.lemma) in self._different:
             return Fact.DECLARED_DIFFERENT
@@ -119,7 +140,7 @@ class Vocabulary:
         if not set(p.synonyms).isdisjoint(q.synonyms):
             facts |= Fact.SYNONYM
         if not x.sets.isdisjoint(y.sets):
-            facts |= Fact.LISTED_CONTRAST if x.senses.isdisjoint(y.senses) else Fact.LISTED_SAME
+            facts |= Fact.LISTED_CONTRAST if contrast else Fact.LISTED_SAME
         return facts
 
 
@@ -141,7 +162,12 @@ def _between_values(x: Value, y: Value) -> int:
     same = compare_values(x, y)
     if same is None:
         return Fact.OTHER_MEASURE
-    return (Fact.SAME_VALUE if same else Fact.OTHER_VALUE) | (Fact.OTHER_BOUND if x.bound != y.bound else 0)
+    if x.bound == y.bound:
+        return Fact.SAME_VALUE if same else Fact.OTHER_VALUE
+    if same and {x.bound, y.bound} in _COMPLEMENTS:
+        return Fact.SAME_VALUE | Fact.OTHER_BOUND | Fact.COMPLEMENT
+    # Any other two bounds make two values of one amount: 12歳〜 and 〜12歳.
+    return (Fact.SAME_VALUE if same and not (x.bound and y.bound) else Fact.OTHER_VALUE) | Fact.OTHER_BOUND
 
 
 def _between_spellings(x: _Entry, y: _Entry) -> int:
@@ -155,6 +181,11 @@ def _between_spellings(x: _Entry, y: _Entry) -> int:
         facts |= Fact.NEGATED_WORD if long[1:] == short and long[0] in NEGATING_PREFIXES else Fact.CONTAINS
     if 2 * len(x.bigrams & y.bigrams) > _LIKE_SPELLING * (len(x.bigrams) + len(y.bigrams)):
         facts |= Fact.LIKE_SPELLING
+    if x.word.foreign != y.word.foreign:
+        if not x.sounds.isdisjoint(y.sounds):
+            facts |= Fact.SAME_SOUND
+        if not (x.latin.isdisjoint(y.kana) and y.latin.isdisjoint(x.kana)):
+            facts |= Fact.TRANSLITERATED
     return facts
 
 

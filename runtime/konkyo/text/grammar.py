@@ -12,11 +12,22 @@ from typing import NamedTuple
 from konkyo.text.morphemes import Morpheme
 from konkyo.text.traits import Trait
 
-NEGATIONS = frozenset(["ない", "無い", "ず", "まい", "兼ねる"])
+NEGATIONS = frozenset(["ない", "無い", "ず", "まい", "かねる"])
 NEGATING_PREFIXES = frozenset("不未非無")
 
 _NEGATIVE_WORDS = frozenset("不可 不要 不能 無し なし 無用 禁止 厳禁 遠慮 対象外 以外 レス".split())
 _NEGATIVE_PREFIX = re.compile(f"[{''.join(NEGATING_PREFIXES)}](?!常|動産|思議)(?=..|$)")
+
+# Words that say how far the next denial reaches. Those for a whole take は to deny only a part: 全額は出ない.
+_WHOLES = frozenset(
+    "全て 全部 全員 全額 全量 全品 全文 全面 皆 両方 完全 十分 常 いつも 毎日 毎回 毎週 毎月 毎年 必ず".split()
+)
+_REACHES = {
+    **dict.fromkeys("全く 全然 一切 決して 絶対 ちっとも 一向 到底 断じて 全て 全部 全員".split(), Trait.WHOLLY_DENIED),
+    **dict.fromkeys("余り 殆ど ほぼ 滅多 然程 さほど 大して 中々 そんな 其れ 碌".split(), Trait.MOSTLY_DENIED),
+    **dict.fromkeys("必ずしも 一概 強ち".split(), Trait.PARTLY_DENIED),
+}
+_LEASTS = frozenset("誰 何 何処 どこ どれ どちら 何れ いずれ どなた 少し 1 一 一人 一度 一つ".split())  # take も
 
 
 class _Construction(NamedTuple):
@@ -35,14 +46,15 @@ _IS_FINE = f"(?:良い |宜しい |大丈夫 |結構 |(?:構う|差し支える|
 # The first that fits a place wins.
 _CONSTRUCTIONS = [
     _Construction(f"{_NOT}(?:ば |て は |て |と )?{_WILL_NOT_DO}|(?:ず|ざる) を 得る {_NOT}", Trait.OBLIGED),
-    _Construction(f"{_NOT}訳 に は 行く {_NOT}", Trait.OBLIGED),
+    _Construction(f"{_NOT}(?:訳 に は 行く|[にで] は 居る られる) {_NOT}", Trait.OBLIGED),
+    _Construction(f"かねる {_NOT}|{_NOT}(?:こと |事 |[でだ] )?[はも] {_IS_NOT}", Trait.POSSIBLE),
     _Construction(f"{_NOT}(?:て|で|とも) (?:も )?{_IS_FINE}", Trait.NEEDLESS, denies=True),
     _Construction(f"(?:必要|義務) (?:[はがも] )?{_IS_NOT}|(?:要する|に は 及ぶ) {_NOT}", Trait.NEEDLESS, denies=True),
     _Construction(f"[てで] (?:は )?{_WILL_NOT_DO}|べし (?:[でだ] は )?{_IS_NOT}", Trait.FORBIDDEN, denies=True),
     _Construction(
         f"{_NOT}[でて] 下さる |{_NOT}よう (?:[にだ] )?(?:為る て 下さる|御 願う) ", Trait.FORBIDDEN, denies=True
     ),
-    _Construction("御 (?:遠慮|控える|控え) |禁止 |厳禁 |禁ずる |な! ", Trait.FORBIDDEN, denies=True),
+    _Construction("御 (?:遠慮|控える|控え) |禁止 |厳禁 |禁ずる |禁じる |な! ", Trait.FORBIDDEN, denies=True),
     _Construction(f"(?:訳 (?:[でだ] は|じゃ|だ)|と [はも] (?:限る|言う)) {_IS_NOT}", Trait.PARTLY_DENIED),
     _Construction(f"か も 知れる {_NOT}|(?:可能性|恐れ|場合|こと) [がも] (?:有る|御座る) (?!{_NOT})", Trait.POSSIBLE),
     _Construction(f"に (?:違い|相違|違う) {_IS_NOT}|に (?:過ぎる|他 成る) {_NOT}", Trait.CERTAIN),
@@ -76,6 +88,7 @@ def read_force(morphemes: Sequence[Morpheme]) -> list[int]:
         if construction.denies:
             traits[own[-1]] |= Trait.DENIED
     _cancel_after_shika(morphemes, traits)
+    _mark_reach(morphemes, traits)
     return traits
 
 
@@ -118,3 +131,39 @@ def _cancel_after_shika(morphemes: Sequence[Morpheme], traits: list[int]) -> Non
         elif limited and traits[at] & Trait.DENIED:
             traits[at] &= ~Trait.DENIED
             limited = False
+
+
+def _mark_reach(morphemes: Sequence[Morpheme], traits: list[int]) -> None:
+    """Give each denial the reach that a word before it in its clause says."""
+    if not any(own & Trait.DENIED for own in traits):
+        return
+    reach = 0
+    for at, morpheme in enumerate(morphemes):
+        if traits[at] & Trait.DENIED:
+            traits[at] |= reach
+            reach = 0
+        elif _ends_clause(morphemes, at):
+            reach = 0
+        elif morpheme.lemma in _WHOLES or morpheme.lemma in _REACHES or morpheme.lemma in _LEASTS:
+            reach = _reach(morpheme.lemma, morphemes[at + 1 : at + 4]) or reach
+
+
+def _reach(lemma: str, following: Sequence[Morpheme]) -> int:
+    if lemma in _LEASTS:
+        following = list(itertools.dropwhile(lambda m: m.pos[0] == "接尾辞" or "助数詞" in m.pos[2], following))
+    particles = "".join(m.surface for m in itertools.takewhile(lambda m: m.pos[0] in ("助詞", "助動詞"), following))
+    if lemma in _LEASTS:
+        return Trait.WHOLLY_DENIED if particles.endswith("も") else 0
+    if lemma in _WHOLES and particles.endswith(("は", "しも")):
+        return Trait.PARTLY_DENIED
+    if lemma == "其れ":
+        return Trait.MOSTLY_DENIED if particles.startswith("ほど") else 0
+    is_adverb = particles in ("", "に", "には", "と")  # 余りを is a noun
+    return _REACHES.get(lemma, 0) if is_adverb or lemma == "一切" else 0
+
+
+def _ends_clause(morphemes: Sequence[Morpheme], at: int) -> bool:
+    morpheme = morphemes[at]
+    if morpheme.lemma == "、":
+        return at > 0 and morphemes[at - 1].pos[0] in ("動詞", "形容詞", "助動詞")
+    return morpheme.lemma == "。" or (morpheme.pos[1] == "接続助詞" and morpheme.lemma not in ("て", "で"))

@@ -13,9 +13,11 @@ from konkyo.core.forking import ForkSafeLock
 from konkyo.errors import KonkyoError
 from konkyo.text.characters import Offsets, fold, is_edge
 
-__all__ = ["Morpheme", "is_edge", "normalise", "read_morphemes"]
+__all__ = ["KANJI", "Morpheme", "is_edge", "normalise", "read_morphemes"]
 
 _lock = ForkSafeLock()  # a Sudachi tokenizer cannot be shared by threads
+
+KANJI = re.compile("[\u3400-\u9fff\U00020000-\U0003ffff]")
 
 _LETTER = "[ぁ-ゖァ-ヺー々\u3400-\u9fff]"
 _GAP = re.compile(f" (?<={_LETTER} ) {{0,8}}+(?={_LETTER}|[。、])")
@@ -27,6 +29,11 @@ _LIGHT_VERBS = ("為る", "出来る", "致す", "下さる", "頂く")
 _DASH = re.compile("[-‐‒–—―−─](?<=[ァ-ヺ].)(?![0-9])")
 _DASHED_KATAKANA = re.compile("[ァ-ヺー](?:[ァ-ヺー]|[-‐‒–—―−─](?![0-9])){1,40}")
 _KATAKANA_SENTENCE = re.compile("[ァ-ヺー0-9 、。]{4,}(?:デス|デシタ|マス|マシタ|マセン|クダサイ)カ?[。!? ]*")
+_NAME_JOINT = re.compile("[・=゠](?<=[ァ-ヶー].)(?=[ァ-ヶ])")
+_NUMBERED_PLACE = re.compile("[一二三四五六七八九十百千]+[^0-9一二三四五六七八九十百千][町市村区郡駅]+")
+_NOUN = ("名詞", "普通名詞", "一般", "*", "*", "*")
+_PLACE_NAME = ("名詞", "固有名詞", "地名", "一般", "*", "*")
+_PARTICLE = ("助詞", "格助詞", "*", "*", "*", "*")
 _TO_HIRAGANA = {code: code - 0x60 for code in range(ord("ァ"), ord("ヶ") + 1)}
 
 
@@ -34,7 +41,8 @@ class Morpheme(NamedTuple):
     """One of Sudachi's units.
 
     `surface` is folded (see `characters.fold`), and leaves out a space or line break that fell inside the word or
-    parted it from the word that it ends.
+    parted it from the word that it ends. `spelling` is its dictionary form, if that has a kanji that the lemma lacks:
+    Sudachi takes 貼る for 張る.
     """
 
     start: int
@@ -44,6 +52,7 @@ class Morpheme(NamedTuple):
     reading: str
     pos: tuple[str, ...]
     synonyms: tuple[int, ...] = ()
+    spelling: str = ""
 
     @property
     def blank(self) -> bool:
@@ -69,27 +78,86 @@ def read_morphemes(text: str, *, short: bool = False) -> list[Morpheme]:
     folded = _mend_long_vowels(folded)
     folded = _mend_katakana_sentence(folded)
     folded, offsets = _close_gaps(text, folded, offsets)
+    folded, parted = _part_names(folded)
     with _lock:
-        found = list(_tokenizer().tokenize(folded, sudachipy.SplitMode.A if short else None))
+        found = list(_tokenizer().tokenize(parted, sudachipy.SplitMode.A if short else None))
         morphemes: list[Morpheme] = []
         start, surface = 0, ""
         for m in found:
-            own = m.surface()
+            own = folded[m.begin() : m.end()]
             surface += own
             end = offsets[m.end()] if offsets else m.end()
             if end is None or end == start:
                 continue
             lemma = m.normalized_form() if surface == own else surface
-            synonyms = tuple(m.synonym_group_ids())
-            morphemes.append(Morpheme(start, end, surface, lemma, m.reading_form(), m.part_of_speech(), synonyms))
+            reading, pos, synonyms = m.reading_form(), m.part_of_speech(), tuple(m.synonym_group_ids())
+            spelling = ""
+            if surface == "・":
+                lemma = surface
+            elif lemma != surface and pos[1] != "数詞" and _has_other_kanji(surface, lemma):
+                spelling = m.dictionary_form()
+                if pos[0] == "名詞" and not _can_be_read(lemma, reading):  # Sudachi takes 出国税 for 宿泊税
+                    lemma, synonyms = spelling, ()
+            morphemes.append(Morpheme(start, end, surface, lemma, reading, pos, synonyms, spelling))
             start, surface = end, ""
-    return morphemes
+    return _corrected(morphemes)
 
 
 def normalise(text: str) -> str:
     """A term as its morphemes' surfaces spell it."""
     folded, _ = fold(text)
     return _mend_long_vowels(folded)
+
+
+def _has_other_kanji(surface: str, lemma: str) -> bool:
+    return any(kanji not in lemma for kanji in KANJI.findall(surface)) and bool(KANJI.search(lemma))
+
+
+def _can_be_read(word: str, reading: str) -> bool:
+    entries = _dictionary().lookup(word)
+    return not len(entries) or any(entry.reading_form() == reading for entry in entries)
+
+
+def _corrected(morphemes: list[Morpheme]) -> list[Morpheme]:
+    """Put right what only a word's neighbours show."""
+    corrected: list[Morpheme] = []
+    for m in morphemes:
+        if m.lemma == "兼ねる" and corrected and _is_verb_stem(corrected[-1]):
+            m = m._replace(lemma="かねる")  # the ending that refuses, and not the verb of 部長を兼ねる
+        elif m.surface in ("に", "で") and corrected and corrected[-1].surface == "乙":  # a party, and not "stylish"
+            corrected[-1] = corrected[-1]._replace(pos=_NOUN)
+            m = m._replace(lemma=m.surface, pos=_PARTICLE)
+        elif m.pos[0] in ("助詞", "助動詞") and "ァ" <= m.surface <= "ヶ" and corrected and corrected[-1].blank:
+            m = m._replace(lemma=m.surface, pos=_NOUN)  # レオナルド ダ ヴィンチ
+        elif m.surface[0] in "町市村区郡駅" and len(corrected) > 1 and corrected[-2].pos[1] == "数詞":
+            parts = [*corrected[-2:], m]
+            name = "".join(part.surface for part in parts)
+            if _NUMBERED_PLACE.fullmatch(name) and parts[1].pos[0] in ("名詞", "接尾辞"):  # 十日町
+                del corrected[-2:]
+                m = Morpheme(parts[0].start, m.end, name, name, "".join(part.reading for part in parts), _PLACE_NAME)
+        corrected.append(m)
+    return corrected
+
+
+def _is_verb_stem(morpheme: Morpheme) -> bool:
+    """Sudachi takes the stem in お受けかねます for a noun."""
+    inflected = morpheme.pos[0] in ("動詞", "助動詞") and morpheme.pos[5].startswith("連用形")
+    return inflected or (morpheme.pos[0] == "名詞" and "ぁ" <= morpheme.surface[-1] <= "ん")
+
+
+def _part_names(text: str) -> tuple[str, str]:
+    """The text with ・ for each sign between the parts of a name, and a copy that Sudachi will cut at all of them.
+
+    Its dictionary has some full names with ・, which would be one word, and two with a space.
+    """
+    if not _NAME_JOINT.search(text):
+        return text, text
+    text = _NAME_JOINT.sub("・", text)
+    pieces = []
+    for token in _tokens(text, short=False):
+        piece = text[token.start : token.end]
+        pieces.append(_NAME_JOINT.sub("/", piece) if token.pos[1] == "固有名詞" or not token.known else piece)
+    return text, "".join(pieces)
 
 
 def _mend_long_vowels(text: str) -> str:

@@ -8,11 +8,12 @@ from typing import NamedTuple
 
 from konkyo.core.spans import Range
 from konkyo.text.grammar import NEGATIONS, is_negative_word
-from konkyo.text.morphemes import Morpheme
+from konkyo.text.morphemes import KANJI, Morpheme
 from konkyo.text.traits import Trait
 from konkyo.text.values.value import Value
 
-KANJI = re.compile("[\u3400-\u9fff\U00020000-\U0003ffff]")
+_KATAKANA = re.compile("[ァ-ヶー]+")
+_TILDES = ("〜", "~")
 
 _PARTS_OF_SPEECH = {
     "名詞": Trait.NOUN, "代名詞": Trait.PRONOUN, "動詞": Trait.VERB, "形容詞": Trait.ADJECTIVE,
@@ -32,7 +33,7 @@ _GRAMMAR = {
     "と": Trait.TO, "や": Trait.TO, "の": Trait.NO_, "も": Trait.MO, "から": Trait.KARA, "まで": Trait.MADE,
     "より": Trait.YORI, "のみ": Trait.ONLY, "だけ": Trait.ONLY, "しか": Trait.ONLY, "て": Trait.TE,
 }  # fmt: skip
-_AUXILIARY_VERBS = frozenset("為る 居る おる 有る 御座る 頂く 下さる 致す 成る 出来る 仕舞う 無い 兼ねる".split())
+_AUXILIARY_VERBS = frozenset("為る 居る おる 有る 御座る 頂く 下さる 致す 成る 出来る 仕舞う 無い かねる".split())
 LIGHT_WORDS = _AUXILIARY_VERBS | frozenset("来る 行く 事 こと 所 ところ 物 もの 様 よう".split())
 _QUESTION_WORDS = frozenset("何 何時 いつ 何処 どこ 誰 どなた どれ どちら どの どう どんな 何故 なぜ 幾ら 幾つ".split())
 
@@ -49,7 +50,8 @@ class Group(NamedTuple):
 class Word(NamedTuple):
     """A content word. `traits` holds its own and its phrase's; `segment` is its index in `Phrase.segments`.
 
-    `kanji` are those that it is written with, which its lemma may not keep.
+    `kanji` are those that it is written with, which its lemma may not keep; `spelling` is as in `Morpheme`.
+    `foreign` is its Latin letters or the whole run of katakana that it is in, since Sudachi cuts up unknown names.
     """
 
     lemma: str
@@ -59,6 +61,8 @@ class Word(NamedTuple):
     traits: int
     segment: int
     kanji: str = ""
+    spelling: str = ""
+    foreign: str = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -106,7 +110,8 @@ def build_phrase(groups: Sequence[Group]) -> Phrase | None:
     for i, group in enumerate(groups):
         text = group.term or "".join([m.surface for m in group.morphemes])
         if content[i]:
-            words.append(_word(group, text, grammar | (0 if any(content[i + 1 :]) else Trait.HEAD), len(segments)))
+            traits = grammar | _end_of_range(groups, content, i) | (0 if any(content[i + 1 :]) else Trait.HEAD)
+            words.append(_word(group, text, traits, len(segments), _foreign(groups, i)))
         if content[i] or i == 0 or content[i - 1]:
             segments.append(text)
         else:
@@ -143,7 +148,30 @@ def _grammar(groups: Sequence[Group], content: Sequence[bool]) -> int:
     return traits
 
 
-def _word(group: Group, text: str, traits: int, segment: int) -> Word:
+def _end_of_range(groups: Sequence[Group], content: Sequence[bool], at: int) -> int:
+    """9時〜17時 says what 9時から17時まで does. Away from a value or a second word, 〜 only draws out a sound."""
+    traits = 0
+    for step, trait in ((1, Trait.KARA), (-1, Trait.MADE)):
+        if 0 <= at + step < len(groups) and groups[at + step].morphemes[0].surface in _TILDES:
+            other = at + 2 * step
+            if groups[at].value or (0 <= other < len(groups) and content[other]):
+                traits |= trait
+    return traits
+
+
+def _foreign(groups: Sequence[Group], at: int) -> str:
+    surface = groups[at].morphemes[0].surface
+    if not _KATAKANA.fullmatch(surface):
+        return surface if surface.isascii() else ""
+    first, last = at, at
+    while first and _KATAKANA.fullmatch(groups[first - 1].morphemes[-1].surface):
+        first -= 1
+    while last + 1 < len(groups) and _KATAKANA.fullmatch(groups[last + 1].morphemes[0].surface):
+        last += 1
+    return "".join(m.surface for group in groups[first : last + 1] for m in group.morphemes)
+
+
+def _word(group: Group, text: str, traits: int, segment: int, foreign: str) -> Word:
     if group.term:
         negative = Trait.NEGATIVE if is_negative_word(group.term) else 0
         return Word(group.term, "", (), None, traits | Trait.NOUN | negative, segment)
@@ -161,4 +189,4 @@ def _word(group: Group, text: str, traits: int, segment: int) -> Word:
     # Sudachi reads every symbol as キゴウ, and rewrites numerals.
     literal = traits & Trait.SYMBOL or m.pos[1] == "数詞"
     lemma, reading = (text, "") if literal else (m.lemma, m.reading)
-    return Word(lemma, reading, m.synonyms, None, traits, segment, "".join(KANJI.findall(text)))
+    return Word(lemma, reading, m.synonyms, None, traits, segment, "".join(KANJI.findall(text)), m.spelling, foreign)

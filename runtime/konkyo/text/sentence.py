@@ -15,7 +15,7 @@ from konkyo.text.splitters import Splitter
 from konkyo.text.values.reading import find_values
 
 # Rises with every change to the words, traits or facts that a text gives. A bundle records the one it learned from.
-ANALYSIS_VERSION = 2
+ANALYSIS_VERSION = 3
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _ENDS = ("。", ":", "】")

@@ -66,6 +66,8 @@ class Trait(enum.IntEnum):
     POSSIBLE = 1 << 53
     CERTAIN = 1 << 54
     REGARDLESS = 1 << 55
+    WHOLLY_DENIED = 1 << 56  # 全く…ない
+    MOSTLY_DENIED = 1 << 57  # あまり…ない
 
 
 CASES = Trait.GA | Trait.WA | Trait.WO | Trait.NI | Trait.DE | Trait.TO | Trait.NO_

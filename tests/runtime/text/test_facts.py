@@ -6,6 +6,7 @@ from konkyo.text.glossary import Glossary
 from konkyo.text.morphemes import read_morphemes
 from konkyo.text.sentence import analyse
 from konkyo.text.splitters import FastSplitter
+from konkyo.text.traits import CASES
 
 
 @pytest.mark.parametrize(
@@ -14,25 +15,55 @@ from konkyo.text.splitters import FastSplitter
         ("子ども", "子供", {"SAME_WORD"}),
         ("1.2kg", "１２００グラム", {"SAME_VALUE"}),
         ("100MB", "100Mb", {"OTHER_VALUE"}),
-        ("5kg以下", "5kg未満", {"SAME_VALUE", "OTHER_BOUND"}),
+        ("5kg以下", "5kg未満", {"OTHER_VALUE", "OTHER_BOUND"}),
+        ("5kg〜", "〜5kg", {"OTHER_VALUE", "OTHER_BOUND"}),
+        ("5kg以上", "5kg未満", {"SAME_VALUE", "OTHER_BOUND", "COMPLEMENT"}),
+        ("5kg以上", "5kg", {"SAME_VALUE", "OTHER_BOUND"}),
         ("5kg", "5m", {"OTHER_MEASURE"}),
         ("○", "×", {"OTHER_VALUE", "OTHER_POLARITY"}),
         ("対応", "非対応", {"NEGATED_WORD", "SHARED_KANJI", "SAME_LAST_KANJI", "OTHER_POLARITY"}),
         ("使える", "使えない", {"SAME_WORD", "OTHER_POLARITY"}),
         ("猫が", "犬が", {"LISTED_CONTRAST", "SAME_CASE"}),
         ("公園", "講演", {"HOMOPHONE"}),
-        ("ヴォルデムシュ", "ボルデムシュ", {"LIKE_SPELLING"}),
+        ("ヴォルデムシュ", "ボルデムシュ", {"LIKE_SPELLING", "SAME_SOUND"}),
+        ("ビル", "ビール", set()),
+        ("Zorgvin", "ゾルグヴィン", {"TRANSLITERATED"}),
+        ("Pemberton", "ペンバートン", {"TRANSLITERATED"}),
+        ("Pemberton", "ゾルグヴィン", set()),
+        ("取扱い", "取り扱い", {"SAME_WORD"}),
+        ("寄附", "寄付", {"SAME_WORD", "OTHER_KANJI"}),
+        ("貼る", "張る", {"OTHER_KANJI", "HOMOPHONE", "LISTED_CONTRAST"}),
+        ("出国税", "宿泊税", {"SHARED_KANJI", "SAME_LAST_KANJI"}),
+        ("十日町", "六日町", {"SHARED_KANJI", "SAME_LAST_KANJI"}),
         ("1か月", "30日間", {"OTHER_VALUE"}),
         ("★", "♪", set()),
         ("𠮷", "𩸽", set()),
     ],
 )
 def test_facts(shipped, a, b, expected):
-    vocabulary = Vocabulary({"猫": [[0, 0]], "犬": [[0, 1]]})
+    vocabulary = Vocabulary({"猫": [[0, 0]], "犬": [[0, 1]], "貼る": [[1, 0]], "張る": [[1, 1]]})
     a, b = shipped.model.sentence(a).phrases, shipped.model.sentence(b).phrases
     ((facts,),) = vocabulary.facts(a, b).tolist()
     assert {fact.name for fact in Fact if facts & fact} == expected
     assert vocabulary.facts(b, a).tolist() == [[facts]]
+
+
+@pytest.mark.parametrize("joint", ["＝", " ", "　"])
+@pytest.mark.parametrize("name", ["ジョン・スミス", "レオナルド・ダ・ヴィンチ", "ジャン・ポール・ゾルグヴィン"])
+def test_a_name_has_the_same_words_whatever_joins_its_parts(shipped, name, joint):
+    for text in (name, name.replace("・", joint)):
+        assert [word.lemma for word in shipped.model.sentence(text).words] == name.split("・")
+
+
+@pytest.mark.parametrize(
+    ("a", "b"), [("9時〜17時", "9時から17時まで"), ("月曜〜金曜", "月曜から金曜まで"), ("乙に払う", "乙に、払う")]
+)
+def test_two_spellings_have_the_same_words_and_cases(shipped, a, b):
+    def words(text):
+        return [(word.lemma, word.value, word.traits & CASES) for word in shipped.model.sentence(text).words]
+
+    assert words(a) == words(b)
+    assert words(a)[0][2]
 
 
 def test_the_glossary_finds_the_longest_term_under_its_standing_name():
