@@ -15,7 +15,7 @@ from konkyo.text.traits import Trait
 NEGATIONS = frozenset(["ない", "無い", "ず", "まい", "かねる"])
 NEGATING_PREFIXES = frozenset("不未非無")
 
-_NEGATIVE_WORDS = frozenset("不可 不要 不能 無し なし 無用 禁止 厳禁 遠慮 対象外 以外 レス".split())
+_NEGATIVE_WORDS = frozenset("不可 不要 不能 無し なし 無用 禁止 厳禁 遠慮 対象外 以外 レス NG".split())
 _NEGATIVE_PREFIX = re.compile(f"[{''.join(NEGATING_PREFIXES)}](?!常|動産|思議)(?=..|$)")
 
 # Words that say how far the next denial reaches. Those for a whole take は to deny only a part: 全額は出ない.
@@ -60,6 +60,8 @@ _CONSTRUCTIONS = [
     _Construction(f"に (?:違い|相違|違う) {_IS_NOT}|に (?:過ぎる|他 成る) {_NOT}", Trait.CERTAIN),
     _Construction(f"[にも] (?:関わる|拘わる|限る) ず |を 問う {_NOT}|のみ (?:だ|成る|なり) ず ", Trait.REGARDLESS),
     _Construction(f"(?:だけ|のみ|ばかり) [でだ] (?:は )?{_NOT}", Trait.REGARDLESS),
+    _Construction(f"(?:頂く|下さる|呉れる|くれる|貰う) {_NOT}(?:です )?か ", Trait.REQUEST),
+    _Construction(f"こと を 妨げる {_NOT}", Trait.PERMITTED),
     _Construction("(?:よう (?:[にだ] )?)?努める |努力 為る ", Trait.ATTEMPTED),
     _Construction(f"[てで] (?:も )?{_IS_FINE}|(?:こと|事) [がも] 出来る (?!{_NOT})", Trait.PERMITTED),
     _Construction(f"(?:必要|義務) が (?:有る|御座る) (?!{_NOT})|べし ", Trait.OBLIGED),

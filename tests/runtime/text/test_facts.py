@@ -19,6 +19,7 @@ from konkyo.text.traits import CASES
         ("5kg〜", "〜5kg", {"OTHER_VALUE", "OTHER_BOUND"}),
         ("5kg以上", "5kg未満", {"SAME_VALUE", "OTHER_BOUND", "COMPLEMENT"}),
         ("5kg以上", "5kg", {"SAME_VALUE", "OTHER_BOUND"}),
+        ("NG", "OK", {"OTHER_POLARITY"}),
         ("5kg", "5m", {"OTHER_MEASURE"}),
         ("○", "×", {"OTHER_VALUE", "OTHER_POLARITY"}),
         ("対応", "非対応", {"NEGATED_WORD", "SHARED_KANJI", "SAME_LAST_KANJI", "OTHER_POLARITY"}),
@@ -92,6 +93,10 @@ def test_a_term_keeps_its_denial_and_takes_no_part_of_a_value(shipped):
 def test_a_bad_glossary_names_its_line(lines, message):
     with pytest.raises(KonkyoError, match=message):
         Glossary(lines)
+
+
+def test_after_a_day_is_the_complement_of_until_it(shipped):
+    assert shipped.model.pair("10日までに払う", "10日より後に払う").facts[0, 0] & Fact.COMPLEMENT
 
 
 def test_figures_clash_even_before_an_unknown_unit(shipped):

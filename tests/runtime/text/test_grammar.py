@@ -40,6 +40,8 @@ FORCES = [trait for trait in Trait if trait > Trait.DENIED]
         ("事故になりかねない", False, {"POSSIBLE"}),
         ("登れないことはない", False, {"POSSIBLE"}),
         ("登らずにはいられない", False, {"OBLIGED"}),
+        ("送っていただけませんか", False, set()),
+        ("請求することを妨げない", False, {"PERMITTED"}),
         ("登山を禁ずる", True, {"FORBIDDEN"}),
         ("晴れるかもしれない", False, {"POSSIBLE"}),
         ("経験を問わず歓迎する", False, {"REGARDLESS"}),
