@@ -10,6 +10,7 @@ import numpy as np
 import torch
 
 from konkyo.classification.model import ClassifierModel
+from konkyo.classification.ngrams import NgramModel, NgramReading
 from konkyo.classification.reading import Reading, inputs
 from konkyo.core.arrays import probability
 from konkyo.inference.head import ClassifierHead
@@ -46,6 +47,7 @@ class TorchClassifier:
     head: ClassifierHead
     window: int
     knowledge: Knowledge | None = None
+    ngrams: NgramModel | None = None
 
 
 def probabilities(scorer: CrossEncoder | BiEncoder, pairs: Sequence[tuple[str, str]]) -> list[float]:
@@ -131,6 +133,9 @@ def _pytorch_probabilities(source: TorchClassifier, reading: Reading) -> list[fl
         ids = torch.tensor([row.ids for row in rows])
         with torch.inference_mode():
             logits = logits + weight * source.model.eval()(ids).logits.mean(dim=0)
+    if source.ngrams:
+        linear = NgramReading(source.ngrams, reading.text).scores()
+        logits = source.ngrams.transformer_weight * logits + torch.from_numpy(linear)
     if len(logits) == 1:
         chance = float((logits - source.head.boundary).sigmoid())
         return [1 - chance, chance]

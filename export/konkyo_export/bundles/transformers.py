@@ -123,6 +123,9 @@ def write_classifier_bundle(
         fused = graphs.write_classifier(source.model, draft / "classifier.onnx", attention=True)
         transformer = tokenizing.write_settings(source.model, source.tokenizer, draft, "classifier", source.knowledge)
         settings = {"classifier": transformer, "head": dataclasses.asdict(source.head), "window": source.window}
+        if source.ngrams:
+            settings["ngrams"] = "ngrams.npz"
+            source.ngrams.save(draft / "ngrams.npz")
 
         def measure() -> Measured:
             classifier = Classifier(draft, "cpu").model

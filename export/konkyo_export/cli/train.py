@@ -1,6 +1,7 @@
 """The `pair` and `classifier` commands."""
 
 import argparse
+import dataclasses
 from pathlib import Path
 
 from konkyo.cli.options import add_table_options
@@ -52,6 +53,7 @@ def _register_classifier(commands: options.Commands) -> None:
     add("--train", type=Path, required=True, metavar="FILE", help="a table of texts and labels, or a folder of folders")
     options.add_training_options(parser)
     add("--window", type=options.window, metavar="N", help=f"tokens read at a time (default: {DEFAULT_WINDOW})")
+    add("--layers", type=options.count, metavar="N", help="keep the lowest N (default: all; MiniLM's 6 for long texts)")
     options.add_recipe_options(parser, CLASSIFIER_RECIPE)
     add_table_options(parser, "text", "label")
 
@@ -70,6 +72,6 @@ def _classifier(arguments: argparse.Namespace) -> None:
     load_libraries()
     from konkyo_export.finetune.classifier import export_classifier
 
-    base = options.base_from(arguments, arguments.window)
+    base = dataclasses.replace(options.base_from(arguments, arguments.window), layers=arguments.layers)
     figures = export_classifier(data, arguments.output, options.recipe_from(arguments), base, arguments.save_checkpoint)
     print_written(arguments.output, figures, f"validation accuracy {figures['validation_accuracy']:.3f}")

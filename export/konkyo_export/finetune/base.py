@@ -18,16 +18,18 @@ from konkyo_export.work import identify, report
 
 @dataclass(frozen=True)
 class Base:
-    """The encoder to start from, and how it is to read. Only a classifier of single texts has a `window`."""
+    """The encoder to start from, and how it is to read. `window` and `layers` are for single texts alone."""
 
     name: str = DEFAULT_BASE
     dictionary: str | None = None
     window: int | None = None
     knowledge: Knowledge | None = None
+    layers: int | None = None
 
     @property
     def identity(self) -> list[object]:
-        return [identify(self.name), self.dictionary, self.window, self.knowledge and self.knowledge.identity]
+        knowledge = self.knowledge and self.knowledge.identity
+        return [identify(self.name), self.dictionary, self.window, knowledge, self.layers]
 
     def load(self, labels: Sequence[str], seed: int, *, round_token_table: bool = False) -> tuple[Any, Any]:
         """The encoder with a new head for `labels`, and its tokenizer."""

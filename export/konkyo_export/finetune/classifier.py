@@ -11,7 +11,10 @@ import numpy as np
 import torch
 from transformers import TrainerCallback
 
+from konkyo.classification.ngrams import NgramModel
 from konkyo.classification.reading import cut_windows, inputs
+from konkyo.core.arrays import Floats
+from konkyo.errors import InputError
 from konkyo.inference.head import ClassifierHead
 from konkyo.inference.masking import Masker
 from konkyo.tables.texts import LabelledText
@@ -20,11 +23,14 @@ from konkyo_export.bundles.transformers import write_classifier_bundle
 from konkyo_export.checkpoints import loading, tokenizing
 from konkyo_export.finetune.base import Base, check_destinations
 from konkyo_export.finetune.data import TextData
-from konkyo_export.finetune.recipe import FineTuneRecipe, Split
+from konkyo_export.finetune.ngrams import fit_weights, ngram_scores, train_ngrams, weighted
+from konkyo_export.finetune.recipe import DEFAULT_BASE, FineTuneRecipe, Split
 from konkyo_export.finetune.trainer import classifier_trainer, fit, read_history
 from konkyo_export.work import once, report, working
 
 WINDOWS_IN_AN_EPOCH = 2  # of each text, so that a long one neither outweighs the others nor sets the time
+LONG_TEXT_WINDOWS = 2  # texts are long if they have more on average
+VALIDATION_SCORES = "validation.npy"
 
 
 def export_classifier(
@@ -39,24 +45,28 @@ def export_classifier(
 
     with working(output, dataclasses.asdict(split), dataclasses.asdict(recipe), base.identity) as work:
         trained = once(work / "classifier", lambda folder: fine_tune(base, data.labels, split, recipe, folder))
-        provenance["training"] = dataclasses.asdict(recipe) | read_history(trained)
         model, tokenizer = base.load_trained(trained)
         window = base.window_of(model, tokenizer)
-        classifier = TorchClassifier(model, tokenizer, data.labels, ClassifierHead(), window, base.knowledge)
+        ngrams, parts = add_linear_part(data.labels, split, trained)
+        provenance["training"] = dataclasses.asdict(recipe) | read_history(trained)
+        provenance["parts"] = {"transformer_layers": model.config.num_hidden_layers} | parts
+        classifier = TorchClassifier(model, tokenizer, data.labels, ClassifierHead(), window, base.knowledge, ngrams)
         figures = write_classifier_bundle(output, classifier, split.valid, provenance)
         if checkpoint:
-            shutil.copytree(trained, checkpoint, dirs_exist_ok=True)
+            shutil.copytree(trained, checkpoint, ignore=shutil.ignore_patterns(VALIDATION_SCORES), dirs_exist_ok=True)
     return figures
 
 
 def fine_tune(base: Base, labels: list[str], split: Split[LabelledText], recipe: FineTuneRecipe, folder: Path) -> None:
-    """Train on windows, and leave the epoch with the best Brier score on whole texts in `folder`."""
+    """Train on windows, and leave the epoch with the best Brier score on whole texts in `folder`, with its scores."""
     model, tokenizer = base.load(labels, recipe.seed, round_token_table=not recipe.train_vocabulary)
     window = base.window_of(model, tokenizer)
     masker = tokenizing.runtime_masker(model, tokenizer, folder, base.knowledge)
     report("Fine-tuning the classifier")
     _stop_dropout(model)
-    train = WindowSampler(Windows(split.train, labels, masker, window), recipe.seed)
+    windows = Windows(split.train, labels, masker, window)
+    _keep_lower_layers(model, _layers(base, model, windows))
+    train = WindowSampler(windows, recipe.seed)
     valid = Windows(split.valid, labels, masker, window)
     trainer = classifier_trainer(
         model, tokenizer, train, valid.rows, recipe, folder, metric_for_best_model="brier", greater_is_better=False
@@ -64,6 +74,29 @@ def fine_tune(base: Base, labels: list[str], split: Split[LabelledText], recipe:
     trainer.compute_metrics = valid.metrics
     trainer.add_callback(train)
     fit(trainer, recipe, folder)
+    np.save(folder / VALIDATION_SCORES, valid.scores(trainer.predict(valid.rows).predictions))
+
+
+def add_linear_part(
+    labels: list[str], split: Split[LabelledText], trained: Path
+) -> tuple[NgramModel | None, dict[str, Any]]:
+    """The n-gram model to go with the transformer that `fine_tune` left in `trained`, and the card's lines on both."""
+    report("Training the linear part")
+    ngrams = train_ngrams(split.train, labels)
+    if not ngrams:
+        return None, {}
+    targets = np.array([labels.index(row.label) for row in split.valid])
+    transformer, linear = np.load(trained / VALIDATION_SCORES), ngram_scores(ngrams, split.valid)
+    transformer_weight, linear_weight = fit_weights(transformer, linear, targets)
+    about = {
+        "ngrams": len(ngrams.hashes),
+        "weights": {"transformer": transformer_weight, "linear": linear_weight},
+        "validation_accuracy_alone": {
+            "transformer": _accuracy(transformer, targets),
+            "linear": _accuracy(linear, targets),
+        },
+    }
+    return weighted(ngrams, transformer_weight, linear_weight), about
 
 
 class Windows:
@@ -92,7 +125,7 @@ class Windows:
         """The Brier score follows accuracy, where cross-entropy rises with a few confident mistakes."""
         chances = torch.from_numpy(self.scores(prediction.predictions)).softmax(-1).numpy()
         errors = chances - np.eye(chances.shape[1])[self.labels]
-        return {"brier": (errors**2).sum(axis=1).mean(), "accuracy": (chances.argmax(axis=1) == self.labels).mean()}
+        return {"brier": (errors**2).sum(axis=1).mean(), "accuracy": _accuracy(chances, self.labels)}
 
 
 class WindowSampler(TrainerCallback):
@@ -127,3 +160,23 @@ def _stop_dropout(model: Any) -> None:
             module.p = 0.0
         if hasattr(module, "dropout_prob"):  # fused attention keeps its own
             module.dropout_prob = 0.0
+
+
+def _layers(base: Base, model: Any, windows: Windows) -> int:
+    """Long texts cost the most, and have words enough for the linear part. There half of the default base will do."""
+    layers: int = model.config.num_hidden_layers
+    if base.layers and base.layers > layers:
+        raise InputError(f"--layers is {base.layers:,}, and {base.name} has {layers}")
+    is_long = len(windows.rows) > LONG_TEXT_WINDOWS * len(windows.labels)
+    return base.layers or (layers // 2 if is_long and base.name == DEFAULT_BASE else layers)
+
+
+def _keep_lower_layers(model: Any, count: int) -> None:
+    encoder = model.base_model
+    layers = encoder.layers if model.config.model_type == "modernbert" else encoder.encoder.layer
+    del layers[count:]
+    model.config.num_hidden_layers = count
+
+
+def _accuracy(scores: Floats, targets: Any) -> float:
+    return float((scores.argmax(axis=1) == targets).mean())

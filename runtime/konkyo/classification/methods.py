@@ -22,8 +22,8 @@ ClassifierMethodName = Literal["shapley", "occlusion", "lime", "attention", "wd"
 ScoredRanges = list[tuple[Range, float]]
 
 DEFAULT_METHOD: ClassifierMethodName = "shapley"
-MASKS_AT_ONCE = 32  # between two looks at `cancel`
-WORDS_AT_ONCE = 256
+SLOW_METHODS = ("occlusion", "lime")
+WORDS_AT_ONCE = 256  # between two looks at `cancel`
 PROPOSED_SHARE = 0.1
 CANDIDATES = 12  # in a window, for `shapley`
 CANDIDATE_TOKENS = 128  # a longer window has more of them
@@ -173,8 +173,7 @@ def _candidates(reading: Reading, window: Window, terms: Sequence[Term], wd: dic
 
 
 def _masked(reading: Reading, label: int, masks: Sequence[list[Range]], progress: Progress) -> Floats:
-    log_odds = reading.reader.head.log_odds
-    return progress.map(lambda some: log_odds(reading.masked(some), label), masks, MASKS_AT_ONCE)
+    return reading.reader.head.log_odds(reading.masked(masks, progress), label)
 
 
 def _attention(reading: Reading) -> Floats:

@@ -4,6 +4,7 @@ import dataclasses
 from collections.abc import Iterable, Iterator, Sequence
 
 from konkyo.classification.methods import DEFAULT_METHOD, ScoredRanges, classifier_method, top_words
+from konkyo.classification.ngrams import NgramModel
 from konkyo.classification.reading import Reader, Reading
 from konkyo.classification.result import Classification, ScoredSpan
 from konkyo.core.arrays import Floats
@@ -31,9 +32,11 @@ class ClassifierModel:
         with bundle.reading("head"):
             head = ClassifierHead(**bundle.settings["head"])
             window = int(bundle.settings["window"])
+        with bundle.reading("n-grams"):
+            ngrams = NgramModel.load(bundle.path(bundle.settings["ngrams"])) if "ngrams" in bundle.settings else None
         transformer = Transformer(bundle, "classifier", engine)
         transformer.load()  # a device that does not work is refused now
-        self._reader = Reader(transformer, head, window, FastSplitter.load(bundle.path(SPLITTER)))
+        self._reader = Reader(transformer, head, window, FastSplitter.load(bundle.path(SPLITTER)), ngrams)
 
     def checked(self, text: str, name: str = "the text") -> str:
         check_text(text, self.bundle.max_characters, name)

@@ -9,9 +9,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from konkyo.classification.ngrams import NgramModel, NgramReading
 from konkyo.classification.words import Term, content_phrases, find_terms
 from konkyo.core.arrays import Floats
 from konkyo.core.forking import cached_property
+from konkyo.core.progress import Progress
 from konkyo.core.spans import Range
 from konkyo.inference.head import ClassifierHead
 from konkyo.inference.masking import Masker, Tokens
@@ -20,6 +22,8 @@ from konkyo.knowledge.linking import EntityLink
 from konkyo.text.cuts import long_morphemes, stretches
 from konkyo.text.morphemes import Morpheme
 from konkyo.text.splitters import Splitter
+
+WINDOWS_AT_ONCE = 32  # between two looks at `cancel`
 
 
 class Window(NamedTuple):
@@ -63,12 +67,13 @@ def inputs(ids: Sequence[int], masker: Masker) -> list[Tokens]:
 
 @dataclass(frozen=True)
 class Reader:
-    """A classifier's model, which reads `window` tokens at a time. Threads may share it."""
+    """A classifier's model, whose transformer reads `window` tokens at a time. Threads may share it."""
 
     transformer: Transformer
     head: ClassifierHead
     window: int
     splitter: Splitter
+    ngrams: NgramModel | None = None
 
     def read(self, texts: Sequence[str]) -> list["Reading"]:
         masker = self.transformer.masker()
@@ -81,15 +86,19 @@ class Reader:
         ]
 
     def score(self, masker: Masker, windows: Sequence[Sequence[int]]) -> list[Floats]:
-        """Every label's score for each window's ids."""
+        """The transformer's part of every label's score, for each window's ids."""
         rows = [inputs(ids, masker) for ids in windows]
         logits = iter(self.transformer.run([row for own in rows for row in own], "logits"))
-        return [self.head.scores(np.mean([next(logits) for _ in own], axis=0)) for own in rows]
+        weight = self.ngrams.transformer_weight if self.ngrams else 1
+        return [weight * self.head.scores(np.mean([next(logits) for _ in own], axis=0)) for own in rows]
 
 
 @dataclass(frozen=True)
 class Reading:
-    """The text's scores are the weighted mean of `window_scores`, so a mask costs only the windows that it touches."""
+    """The text's scores are the weighted mean of `window_scores`, plus those of its n-grams if the model has any.
+
+    So a mask costs only the windows that it touches.
+    """
 
     reader: Reader
     masker: Masker
@@ -100,7 +109,7 @@ class Reading:
     @cached_property
     def scores(self) -> Floats:
         """The signed score of each label."""
-        return np.array([window.weight for window in self.windows], np.float32) @ self.window_scores
+        return self._transformer_scores + self._ngrams.scores() if self._ngrams else self._transformer_scores
 
     @cached_property
     def words(self) -> list[Morpheme]:
@@ -115,6 +124,14 @@ class Reading:
         return content_phrases(self._terms)
 
     @cached_property
+    def _transformer_scores(self) -> Floats:
+        return np.array([window.weight for window in self.windows], np.float32) @ self.window_scores
+
+    @cached_property
+    def _ngrams(self) -> NgramReading | None:
+        return NgramReading(self.reader.ngrams, self.text) if self.reader.ngrams else None
+
+    @cached_property
     def _terms(self) -> list[list[Term]]:
         return find_terms(self._morphemes, self.reader.splitter)
 
@@ -122,18 +139,33 @@ class Reading:
     def _morphemes(self) -> list[Morpheme]:
         return long_morphemes(self.text)
 
-    def masked(self, masks: Sequence[Sequence[Range]]) -> Floats:
+    def masked(self, masks: Sequence[Sequence[Range]], progress: Progress | None = None) -> Floats:
         """A row of `scores` for each mask: some ranges that do not overlap, each hidden behind a mask token."""
-        changes = [
-            (variant, window, self.masker.ids(self._part(window), ranges))
-            for variant, mask in enumerate(masks)
-            for window, ranges in self._by_window(mask).items()
-        ]
-        return self._changed(len(masks), changes)
+        sharing = defaultdict(list)  # the masks that hide the same ranges of a window
+        for number, mask in enumerate(masks):
+            for window, inside in self.by_window(mask).items():
+                sharing[window, tuple(sorted(inside))].append(number)
+        scores = self.masked_in_ngrams(masks)
+        for variants in (progress or Progress()).batches(list(sharing), WINDOWS_AT_ONCE):
+            ids = [self.masker.ids(self._part(window), ranges) for window, ranges in variants]
+            for (window, ranges), own in zip(variants, self.reader.score(self.masker, ids), strict=True):
+                scores[sharing[window, ranges]] += self._change(window, own)
+        return scores
+
+    def masked_in_ngrams(self, masks: Sequence[Sequence[Range]]) -> Floats:
+        """What `masked` would give if the transformer still saw the whole text. It costs next to nothing."""
+        scores = np.tile(self._transformer_scores, (len(masks), 1))
+        if self._ngrams:
+            for row, mask in zip(scores, masks, strict=True):
+                row += self._ngrams.scores(mask)
+        return scores
 
     def alone(self, words: Sequence[str]) -> Floats:
         """A row of scores for each word, as the whole input."""
-        return np.array(self.reader.score(self.masker, [self.masker.ids(word) for word in words]))
+        scores = np.array(self.reader.score(self.masker, [self.masker.ids(word) for word in words]))
+        if self.reader.ngrams:
+            scores += [NgramReading(self.reader.ngrams, word).scores() for word in words]
+        return scores
 
     def attention(self) -> Floats:
         """What each character gets, summed over the layers. A token's attention is shared among its characters."""
@@ -151,15 +183,13 @@ class Reading:
         for number, window in enumerate(self.windows):
             part = self._part(number)
             variants = Tokens(tuple(self.masker.ids(part)), 0).without_each_entity()
-            changes = [(variant, number, tokens.ids) for variant, tokens in enumerate(variants)]
-            for link, scores in zip(self.masker.links(part), self._changed(len(variants), changes), strict=True):
+            found = self.reader.score(self.masker, [tokens.ids for tokens in variants])
+            for link, own in zip(self.masker.links(part), found, strict=True):
+                scores = self.scores + self._change(number, own)
                 yield EntityLink(window.start + link.start, window.start + link.end, link.row), scores
 
-    def _part(self, window: int) -> str:
-        return self.text[self.windows[window].start : self.windows[window].end]
-
-    def _by_window(self, mask: Sequence[Range]) -> dict[int, list[Range]]:
-        """The ranges in each window, counted from its start."""
+    def by_window(self, mask: Sequence[Range]) -> dict[int, list[Range]]:
+        """The ranges in each window that has any, counted from its start."""
         touched = defaultdict(list)
         for start, end in mask:
             first = bisect.bisect_right(self.windows, start, key=lambda window: window.end)
@@ -168,10 +198,10 @@ class Reading:
                 touched[i].append((max(start, low) - low, min(end, high) - low))
         return touched
 
-    def _changed(self, variants: int, changes: Sequence[tuple[int, int, Sequence[int]]]) -> Floats:
-        """The scores of some variants, given each one's number, a window that differs in it, and that window's ids."""
-        scores = np.tile(self.scores, (variants, 1))
-        found = self.reader.score(self.masker, [ids for _, _, ids in changes])
-        for (variant, window, _), own in zip(changes, found, strict=True):
-            scores[variant] += self.windows[window].weight * (own - self.window_scores[window])
-        return scores
+    def _part(self, window: int) -> str:
+        return self.text[self.windows[window].start : self.windows[window].end]
+
+    def _change(self, window: int, scores: Floats) -> Floats:
+        """What the text's scores gain if a window gets these."""
+        change: Floats = self.windows[window].weight * (scores - self.window_scores[window])
+        return change

@@ -11,7 +11,7 @@ from typing import Any
 
 from konkyo.errors import BundleError
 
-FORMAT = 1
+FORMAT = 2
 MANIFEST = "manifest.json"
 SPLITTER = "splitter.json"
 

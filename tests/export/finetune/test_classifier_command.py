@@ -1,6 +1,7 @@
 import itertools
 import random
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -9,6 +10,8 @@ from konkyo.inference.bundle import open_bundle
 from konkyo.tables.texts import LabelledText
 from konkyo_export.cli import main
 from konkyo_export.finetune import trainer
+from konkyo_export.finetune.base import Base
+from konkyo_export.finetune.classifier import _layers
 from konkyo_export.finetune.data import TextData
 
 # A task that a tiny model can learn: the label is the animal.
@@ -45,6 +48,27 @@ def test_trains_and_writes_a_bundle(export, tmp_path, capsys):
     assert "- Texts: train 42, validation 6" in (tmp_path / "bundle/README.md").read_text(encoding="utf-8")
     for path in (tmp_path / "bundle").iterdir():
         assert not any(text.encode() in path.read_bytes() for text in (tmp_path.parent.name, ROWS[0][0])), path.name
+
+
+def test_the_linear_part_learns_what_the_transformer_cannot_see(export, tmp_path):
+    """The tokenizer knows none of these nouns."""
+    rows = [
+        (f"{colour}い{noun}が{place}にいる。", noun) for colour in "赤青白" for noun in "象熊" for place in "庭家車"
+    ]
+    assert export("--epochs", 1, "--layers", 1, rows=rows) == 0
+    classifier = Classifier(tmp_path / "bundle")
+    results = [classifier.explain(f"公園の{noun}が走る。") for noun in "象熊"]
+    assert [(result.label, result.evidence[0].text) for result in results] == [("象", "象"), ("熊", "熊")]
+    parts = classifier.model.bundle.provenance["parts"]
+    assert (parts["transformer_layers"], parts["validation_accuracy_alone"]) == (1, {"transformer": 0.5, "linear": 1})
+
+
+@pytest.mark.parametrize(
+    ("base", "windows", "layers"), [(Base(), 2, 12), (Base(), 3, 6), (Base(layers=12), 3, 12), (Base("own"), 3, 12)]
+)
+def test_the_default_base_is_halved_for_long_texts(base, windows, layers):
+    model = SimpleNamespace(config=SimpleNamespace(num_hidden_layers=12))
+    assert _layers(base, model, SimpleNamespace(rows=[{}] * windows, labels=[0])) == layers
 
 
 def test_an_interrupted_run_resumes_to_the_same_model(export, tmp_path, monkeypatch):
@@ -94,6 +118,7 @@ def test_only_the_graph_can_tell_animals_from_machines(export, tmp_path):
         ([], [(text, text) for text, _ in ROWS], "48 labels for 48 texts"),
         ([], [*ROWS, ("猫", "")], "row 50: column 'label' is empty"),
         (["--window", 200], ROWS, "reads at most 128 tokens"),
+        (["--layers", 3], ROWS, "--layers is 3, and"),
         (["--linking", "plain"], ROWS, "--linking needs --knowledge"),
     ],
 )

@@ -66,7 +66,7 @@ def labelled():
 
 
 class ToyReading(Reading):
-    def masked(self, masks):
+    def masked(self, masks, progress=None):
         self.reader.masks += masks
         seen = ("".join("_" if any(i <= n < j for i, j in m) else c for n, c in enumerate(self.text)) for m in masks)
         return self.alone(list(seen))
@@ -81,7 +81,7 @@ class ToyReading(Reading):
 class ToyReader:
     """A label's logit sums the weights of its words, wherever they can be seen. Attention is listed by character."""
 
-    head, transformer = ClassifierHead(), SimpleNamespace(entities=None)
+    head, transformer, ngrams = ClassifierHead(), SimpleNamespace(entities=None), None
 
     def __init__(self, weights, attention):
         self.weights, self.attention, self.masks = weights, attention, []
