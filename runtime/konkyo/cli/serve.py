@@ -6,7 +6,7 @@ from pathlib import Path
 
 from konkyo.cli import options
 from konkyo.errors import InputError, require
-from konkyo.explainer import Explainer
+from konkyo.server.operations import Served
 from konkyo.server.settings import IDLE_SECONDS
 
 _DAY = 86_400
@@ -31,26 +31,40 @@ def register(commands: options.Commands) -> None:
     parser.add_argument("--no-upload", action="store_true", help="let visitors give the page no file")
     parser.add_argument("--no-save", action="store_true", help="let visitors save no report from the page")
     options.add_explainer_options(parser)
-    parser.set_defaults(run=lambda args: _serve_stdio(parser, args) if args.stdio else _serve_http(args))
+    parser.set_defaults(run=lambda args: _run(parser, args))
 
 
-def _ready_explainer(args: argparse.Namespace) -> Explainer:
-    explainer = options.explainer_from(args)
-    explainer.split("準備")  # loads the dictionary, so that a broken one stops the start and not each request
+def _run(parser: argparse.ArgumentParser, args: argparse.Namespace) -> None:
+    task = options.settle_task(args, pair=["catalog"])
+    if args.stdio:
+        _serve_stdio(parser, args, task)
+    else:
+        _serve_http(args, task)
+
+
+def _ready_model(args: argparse.Namespace, task: str) -> Served:
+    """The first call loads the dictionary, so that a broken one stops the start and not each request."""
+    served: Served
+    if task == "classifier":
+        served = options.classifier_from(args)
+        served.explain("準備")
+    else:
+        served = options.explainer_from(args)
+        served.split("準備")
     sys.setswitchinterval(0.0002)  # beside a long job, a short one would wait 5 ms after each native call
-    return explainer
+    return served
 
 
-def _serve_stdio(parser: argparse.ArgumentParser, args: argparse.Namespace) -> None:
+def _serve_stdio(parser: argparse.ArgumentParser, args: argparse.Namespace, task: str) -> None:
     for name in ("catalog", "host", "port", "allow_host", "idle", "no_upload", "no_save"):
         if getattr(args, name) != parser.get_default(name):
             parser.error(f"--{name.replace('_', '-')} is for the HTTP server, and does not go with --stdio")
     from konkyo.server.stdio import serve_stdio
 
-    serve_stdio(_ready_explainer(args))
+    serve_stdio(_ready_model(args, task))
 
 
-def _serve_http(args: argparse.Namespace) -> None:
+def _serve_http(args: argparse.Namespace, task: str) -> None:
     from konkyo.server.settings import allowed_hosts, listen, read_catalog
 
     if not 1 <= args.idle <= _DAY:
@@ -62,7 +76,7 @@ def _serve_http(args: argparse.Namespace) -> None:
     from konkyo.server.app import create_app, create_server
 
     with listen(args.host, args.port) as listener:
-        explainer = _ready_explainer(args)
-        app = create_app(explainer, catalog, hosts, args.idle, uploads=not args.no_upload, saving=not args.no_save)
+        served = _ready_model(args, task)
+        app = create_app(served, catalog, hosts, args.idle, uploads=not args.no_upload, saving=not args.no_save)
         print(f"Serving on http://{hosts[0]}:{listener.getsockname()[1]}/", file=sys.stderr, flush=True)
         create_server(app).run([listener])

@@ -44,6 +44,11 @@ def in_any_language(template: str, **context: Any) -> str:
     return str(render(template, "ja", words=slots, linked=_noting(set()), **context))
 
 
+def fragment(template: str, language: Language, **context: Any) -> str:
+    """Markup for a page that has the `stylesheet` already."""
+    return str(render(template, language, linked=_noting(set()), **context))
+
+
 def stylesheet(items: int) -> Markup:
     """The styles of a report whose longest list of evidence has `items` items."""
     return render("report.css", "en", items=items)

@@ -309,6 +309,14 @@ _WORDS = {
     ),
     "unusable": ("These texts cannot be compared. Check them.", "この文章はくらべられません。内容を確かめてください。"),
     "busy": ("Busy just now. Try again in a moment.", "混み合っています。少し待ってからお試しください。"),
+    "classify": ("Classify", "分類する"),
+    "text_to_classify": ("Text", "文章"),
+    "classifying": ("Classifying…", "分類しています…"),
+    "no_text": ("Enter a text.", "文章を入力してください。"),
+    "unusable_text": (
+        "This text cannot be classified. It may have {characters} characters.",
+        "この文章は分類できません。入力できるのは{characters}文字までです。",
+    ),
     "failed": (
         "That did not work. Try again, or ask the staff.",
         "処理できませんでした。もう一度試すか、係員にお知らせください。",

@@ -1,25 +1,28 @@
 """The JSON API: a route for each operation, the catalog and a health check."""
 
 import threading
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, HTTPException, Request
 from fastapi.responses import JSONResponse
 from pydantic import BaseModel, ConfigDict, Field, StrictInt, create_model
 
+from konkyo.classification import methods as classifier_methods
+from konkyo.classification.model import TOP as TOP_WORDS
+from konkyo.classifier import Classifier
 from konkyo.errors import InputError
 from konkyo.explainer import Explainer
 from konkyo.matching.index import TOP, Index
 from konkyo.pairs.methods import DEFAULT_METHOD, METHODS
 from konkyo.server.jobs import Jobs
-from konkyo.server.operations import OPERATIONS, Call, Operation
+from konkyo.server.operations import Call, Operation, Served, operations_of
 from konkyo.server.settings import MAX_BODY_BYTES, MAX_LIST_CHARACTERS, MAX_LIST_TEXTS, CatalogItem, by_id
 
 _MASK = "Spans to mask, each as [start, end] in code points. They must not overlap."
 _MASK_FIELD: tuple[Any, Any] = (list[tuple[StrictInt, StrictInt]], Field([], description=_MASK, fail_fast=True))
 _METHODS = tuple(name for name, method in METHODS.items() if not method.by_word)  # that would hold a worker for seconds
-_OPTION_FIELDS = {
+_PAIR_FIELDS = {
     "method": (Literal[_METHODS], DEFAULT_METHOD),
     "mask_a": _MASK_FIELD,
     "mask_b": _MASK_FIELD,
@@ -29,6 +32,7 @@ _OPTION_FIELDS = {
     ),
     "top": (StrictInt, TOP),
 }
+_CLASSIFIER_METHODS = tuple(name for name in classifier_methods.METHODS if name != "lime")
 _REFUSALS = {
     413: f"The body is over {MAX_BODY_BYTES:,} bytes.",
     422: "A field is missing or wrong, or a text is empty or too long.",
@@ -54,27 +58,9 @@ class FullEntry(Entry):
     text: str
 
 
-def api_routes(explainer: Explainer, jobs: Jobs, catalog: Sequence[CatalogItem]) -> APIRouter:
-    router = APIRouter(generate_unique_id_function=lambda route: route.name)
-    bundle = explainer.model.bundle
+def pair_routes(explainer: Explainer, jobs: Jobs, catalog: Sequence[CatalogItem]) -> APIRouter:
     index = explainer.index([f"{item.name}\n{item.text}" for item in catalog]) if catalog else None
-
-    @router.get("/health")
-    async def health() -> Health:
-        """Answers at once, however busy the model is."""
-        return Health(model=bundle.name)
-
-    for name, operation in OPERATIONS.items():
-        router.add_api_route(
-            f"/api/{name}",
-            _endpoint(explainer, jobs, operation, _body_model(name, operation), index),
-            methods=["POST"],
-            name=name,
-            description=f"{operation.summary.capitalize()}.",
-            response_model=operation.result,
-            responses={status: {"model": Problem, "description": reason} for status, reason in _REFUSALS.items()},
-        )
-
+    router = _model_routes(explainer, jobs, _PAIR_FIELDS, index)
     items = by_id(catalog)
 
     @router.get("/api/catalog")
@@ -92,15 +78,51 @@ def api_routes(explainer: Explainer, jobs: Jobs, catalog: Sequence[CatalogItem])
     return router
 
 
-def _body_model(name: str, operation: Operation) -> type[BaseModel]:
+def classifier_routes(classifier: Classifier, jobs: Jobs) -> APIRouter:
+    option_fields = {
+        "method": (Literal[_CLASSIFIER_METHODS], classifier_methods.DEFAULT_METHOD),
+        "label": (
+            Literal[tuple(classifier.labels)] | None,
+            Field(None, description="The label to find evidence for, if not the likeliest."),
+        ),
+        "top": (StrictInt, Field(TOP_WORDS, ge=1)),
+        "mask": _MASK_FIELD,
+    }
+    return _model_routes(classifier, jobs, option_fields)
+
+
+def _model_routes(
+    served: Served, jobs: Jobs, option_fields: Mapping[str, Any], index: Index | None = None
+) -> APIRouter:
+    router = APIRouter(generate_unique_id_function=lambda route: route.name)
+
+    @router.get("/health")
+    async def health() -> Health:
+        """Answers at once, however busy the model is."""
+        return Health(model=served.model.bundle.name)
+
+    for name, operation in operations_of(served).items():
+        router.add_api_route(
+            f"/api/{name}",
+            _endpoint(served, jobs, operation, _body_model(name, operation, option_fields), index),
+            methods=["POST"],
+            name=name,
+            description=f"{operation.summary.capitalize()}.",
+            response_model=operation.result,
+            responses={status: {"model": Problem, "description": reason} for status, reason in _REFUSALS.items()},
+        )
+    return router
+
+
+def _body_model(name: str, operation: Operation, option_fields: Mapping[str, Any]) -> type[BaseModel]:
     fields: dict[str, Any] = dict.fromkeys(operation.texts, (str, ...))
     for option in operation.options:
-        fields[option] = _OPTION_FIELDS[option]
+        fields[option] = option_fields[option]
     return create_model(f"{name.capitalize()}Request", __config__=ConfigDict(extra="forbid"), **fields)
 
 
 def _endpoint(
-    explainer: Explainer, jobs: Jobs, operation: Operation, body_model: Any, catalog: Index | None
+    served: Served, jobs: Jobs, operation: Operation, body_model: Any, catalog: Index | None
 ) -> Callable[..., Awaitable[JSONResponse]]:
     async def endpoint(body: body_model, request: Request) -> JSONResponse:
         fields = dict(body)
@@ -108,7 +130,7 @@ def _endpoint(
         texts |= _listed(fields.get("texts") or [])
 
         def work(cancel: threading.Event) -> JSONResponse:
-            result = operation.run(explainer, Call(fields, cancel=cancel, catalog=catalog))
+            result = operation.run(served, Call(fields, cancel=cancel, catalog=catalog))
             return JSONResponse(result.to_dict())  # off the event loop, since a comparison can be large
 
         return await jobs.run(request, texts, work, operation.effort(fields))

@@ -13,11 +13,13 @@ from starlette.middleware import Middleware
 from starlette.middleware.trustedhost import TrustedHostMiddleware
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from konkyo.classifier import Classifier
 from konkyo.errors import Cancelled, DeviceError, InputError
-from konkyo.explainer import Explainer
-from konkyo.server.api import api_routes
+from konkyo.server.api import classifier_routes, pair_routes
+from konkyo.server.classifier_page import classifier_page_routes
 from konkyo.server.connections import TimedConnection
 from konkyo.server.jobs import Jobs
+from konkyo.server.operations import Served
 from konkyo.server.page import page_routes
 from konkyo.server.settings import (
     IDLE_SECONDS,
@@ -29,6 +31,10 @@ from konkyo.server.settings import (
     CatalogItem,
 )
 
+_SUMMARIES = {
+    "pair": "Says how two Japanese texts relate, and which phrases decide it.",
+    "classifier": "Gives a Japanese text its label, and the words that decide it.",
+}
 _HEADERS = {
     "Cache-Control": "no-store",
     "Content-Security-Policy": "default-src 'none'; frame-ancestors 'none'",
@@ -39,7 +45,7 @@ _HEADERS = {
 
 
 def create_app(
-    explainer: Explainer,
+    served: Served,
     catalog: Sequence[CatalogItem] = (),
     hosts: Sequence[str] = LOOPBACK,
     idle_seconds: float = IDLE_SECONDS,
@@ -47,10 +53,13 @@ def create_app(
     uploads: bool = True,
     saving: bool = True,
 ) -> FastAPI:
-    """The ASGI application. It answers only requests whose Host header is among `hosts`."""
+    """The ASGI application. It answers only requests whose Host header is among `hosts`.
+
+    The catalog, uploads and saving are for a pair model's page.
+    """
     app = FastAPI(
         title="konkyo",
-        summary="Says how two Japanese texts relate, and which phrases decide it.",
+        summary=_SUMMARIES[served.model.bundle.task],
         version="1",  # of the API
         docs_url=None,  # both documentation pages load from a CDN
         redoc_url=None,
@@ -64,9 +73,14 @@ def create_app(
             DeviceError: _device_failed,
         },
     )
-    jobs = Jobs(explainer)
-    app.include_router(api_routes(explainer, jobs, catalog))
-    app.include_router(page_routes(explainer, jobs, catalog, idle_seconds, uploads, saving))
+    if isinstance(served, Classifier):
+        jobs = Jobs()
+        app.include_router(classifier_routes(served, jobs))
+        app.include_router(classifier_page_routes(served, jobs, idle_seconds))
+    else:
+        jobs = Jobs(served.forget)
+        app.include_router(pair_routes(served, jobs, catalog))
+        app.include_router(page_routes(served, jobs, catalog, idle_seconds, uploads, saving))
     return app
 
 

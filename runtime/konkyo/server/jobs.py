@@ -10,7 +10,6 @@ from typing import TypeVar
 from fastapi import HTTPException, Request
 
 from konkyo.errors import Cancelled
-from konkyo.explainer import Explainer
 from konkyo.server import settings as limits
 from konkyo.text.sentence import check_text
 
@@ -26,8 +25,9 @@ class _Queue:
 class Jobs:
     """Refuses work that would wait long, drops work that nobody waits for, and leaves no text in a cache."""
 
-    def __init__(self, explainer: Explainer) -> None:
-        self._explainer = explainer
+    def __init__(self, forget: Callable[[], None] = lambda: None) -> None:
+        """`forget` empties the model's caches, if it has any."""
+        self._forget = forget
         self._queues = [_Queue(workers) for workers in limits.QUEUE_WORKERS]
 
     async def run(
@@ -62,7 +62,7 @@ class Jobs:
         try:
             return work(cancel)
         finally:
-            self._explainer.forget()
+            self._forget()
 
 
 async def _watch(request: Request, cancel: threading.Event) -> None:

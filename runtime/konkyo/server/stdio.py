@@ -4,14 +4,13 @@ import functools
 import json
 import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, BinaryIO
 
 from konkyo.core.printing import escape_controls
 from konkyo.errors import Cancelled, InputError, KonkyoError
-from konkyo.explainer import Explainer
-from konkyo.server.operations import OPERATIONS, Call
+from konkyo.server.operations import Call, Operation, Served, operations_of
 
 MAX_LINE_BYTES = 13_000_000  # the longest two documents fit, with every character escaped
 MAX_UNANSWERED = 64  # then reading waits, so that memory stays flat
@@ -22,22 +21,22 @@ Id = str | int
 _TYPE_NAMES: dict[type, str] = {str: "a string", bool: "true or false", int: "a whole number", list: "an array"}
 
 
-def serve_stdio(explainer: Explainer) -> None:
+def serve_stdio(served: Served) -> None:
     """Answer the requests on standard input until it ends, in UTF-8 whatever the console's encoding."""
     if sys.stdin is None or sys.stdout is None:
         raise InputError("there is no standard input and output to serve on: start konkyo with pipes for both")
-    serve_lines(explainer, sys.stdin.buffer, sys.stdout.buffer)
+    serve_lines(served, sys.stdin.buffer, sys.stdout.buffer)
 
 
-def serve_lines(explainer: Explainer, source: BinaryIO, sink: BinaryIO) -> None:
+def serve_lines(served: Served, source: BinaryIO, sink: BinaryIO) -> None:
     """`serve_stdio` on any two streams. Slow requests have a thread of their own, so that quick ones pass them."""
-    session = _Session(explainer, sink)
+    session = _Session(served, sink)
     with ThreadPoolExecutor(1) as quick, ThreadPoolExecutor(1) as slow:
         try:
             for number, line in enumerate(_lines(source), 1):
                 request = session.accept(number, line) if line else None
                 if request:
-                    pool = slow if OPERATIONS[request["op"]].takes_long(request) else quick
+                    pool = slow if session.operations[request["op"]].takes_long(request) else quick
                     pool.submit(session.answer, request)
                 if session.broken:
                     break
@@ -50,9 +49,10 @@ def serve_lines(explainer: Explainer, source: BinaryIO, sink: BinaryIO) -> None:
 
 
 class _Session:
-    def __init__(self, explainer: Explainer, sink: BinaryIO) -> None:
+    def __init__(self, served: Served, sink: BinaryIO) -> None:
         self.broken: OSError | None = None
-        self._explainer = explainer
+        self.operations = operations_of(served)
+        self._served = served
         self._sink = sink
         self._writing = threading.Lock()
         self._room = threading.Semaphore(MAX_UNANSWERED)
@@ -66,7 +66,7 @@ class _Session:
             if request.get("op") != "cancel" and request["id"] in self._unanswered:
                 raise InputError("an unanswered request has the same id")  # under that id, it would pass for its answer
             id = request["id"]
-            _check(request)
+            _check(request, self.operations)
         except InputError as error:
             self._send({"id": id, **_error("invalid", f"line {number}: {error}")})
             return None
@@ -86,7 +86,7 @@ class _Session:
         try:
             if cancel.is_set():
                 raise Cancelled
-            result = OPERATIONS[request["op"]].run(self._explainer, Call(request, progress, cancel))
+            result = self.operations[request["op"]].run(self._served, Call(request, progress, cancel))
             reply = {"result": result.to_dict()}
         except Cancelled:
             reply = _error("cancelled", "the request was cancelled")
@@ -138,15 +138,15 @@ def _parse(line: bytes) -> Json:
     return request
 
 
-def _check(request: Json) -> None:
+def _check(request: Json, operations: Mapping[str, Operation]) -> None:
     op = request.get("op")
-    known = [*OPERATIONS, "cancel"]
+    known = [*operations, "cancel"]
     if op not in known:
         raise InputError(f'"op" must be one of {", ".join(known)}')
     required: dict[str, type] = {}
     optional: dict[str, type] = {}
-    if op in OPERATIONS:
-        operation = OPERATIONS[op]
+    if op in operations:
+        operation = operations[op]
         required = dict.fromkeys(operation.texts, str)
         optional = dict(operation.options)
         if operation.reports_progress:
