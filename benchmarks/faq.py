@@ -8,22 +8,23 @@ Each fold is trained as `konkyo-export classifier` does by default, and scored i
 import argparse
 import dataclasses
 import json
-import statistics
 import tempfile
-from collections import Counter
+from collections import Counter, defaultdict
 from pathlib import Path
 
 import numpy as np
 import torch
 from sklearn.model_selection import StratifiedKFold
+from tfidf import percent, tfidf_answers
 
 from konkyo.knowledge.linking import EntityLink, Linker
 from konkyo.tables.texts import LabelledText, read_labelled_texts
 from konkyo_export.checkpoints import tokenizing
 from konkyo_export.checkpoints.injection import Knowledge
 from konkyo_export.finetune.base import Base
-from konkyo_export.finetune.classifier import Windows, fine_tune
+from konkyo_export.finetune.classifier import Windows, add_linear_part, fine_tune
 from konkyo_export.finetune.data import TextData
+from konkyo_export.finetune.ngrams import ngram_scores
 from konkyo_export.finetune.recipe import CLASSIFIER_RECIPE
 
 FEWEST_ROWS = 60
@@ -47,15 +48,22 @@ def shuffled(knowledge: Knowledge) -> Knowledge:
     return dataclasses.replace(knowledge, linker=Shuffled(*knowledge.linker))
 
 
-def right_answers(data: TextData, test: list[LabelledText], base: Base, seed: int) -> list[bool]:
+def right_answers(data: TextData, test: list[LabelledText], base: Base, seed: int) -> dict[str, np.ndarray]:
+    """Whether each test text gets its label from the classifier, from each part of it, and from the baseline."""
+    split = data.split(seed)
     with tempfile.TemporaryDirectory() as folder:
-        fine_tune(base, data.labels, data.split(seed), dataclasses.replace(CLASSIFIER_RECIPE, seed=seed), Path(folder))
+        fine_tune(base, data.labels, split, dataclasses.replace(CLASSIFIER_RECIPE, seed=seed), Path(folder))
+        ngrams, _ = add_linear_part(data.labels, split, Path(folder))
         model, tokenizer = base.load_trained(Path(folder))
         masker = tokenizing.runtime_masker(model, tokenizer, Path(folder), base.knowledge)
         windows = Windows(test, data.labels, masker, base.window_of(model, tokenizer))
         with torch.inference_mode():
             logits = torch.cat([model.eval()(torch.tensor([row["input_ids"]])).logits for row in windows.rows])
-    return (windows.scores(logits.numpy()).argmax(axis=1) == windows.labels).tolist()
+    transformer = ngrams.transformer_weight * windows.scores(logits.numpy())
+    linear = ngram_scores(ngrams, test)
+    parts = {"The classifier": transformer + linear, "Its transformer": transformer, "Its linear part": linear}
+    answers = {name: scores.argmax(axis=1) == windows.labels for name, scores in parts.items()}
+    return answers | {"TF-IDF": next(iter(tfidf_answers(data.texts, test).values()))}
 
 
 def main() -> None:
@@ -73,14 +81,16 @@ def main() -> None:
         print(json.dumps(knowledge.coverage(row.text for row in rows)))
     base = Base(knowledge=shuffled(knowledge) if args.shuffled else knowledge)
     folds = list(StratifiedKFold(FOLDS, shuffle=True, random_state=0).split(rows, [row.label for row in rows]))
-    accuracies = []
+    answers = defaultdict(lambda: np.zeros(len(rows)))  # for each question, the share of the seeds that get it right
     for seed in args.seeds:
         for fold, (train, test) in enumerate(folds):
-            right = right_answers(TextData(args.file, [rows[i] for i in train]), [rows[i] for i in test], base, seed)
-            accuracies.append(100 * statistics.mean(right))
-            wrong = test[np.logical_not(right)].tolist()
-            print(json.dumps({"seed": seed, "fold": fold, "accuracy": accuracies[-1], "wrong": wrong}), flush=True)
-    print(f"{len(rows)} questions: mean {statistics.mean(accuracies):.2f}, sd {statistics.stdev(accuracies):.2f}")
+            found = right_answers(TextData(args.file, [rows[i] for i in train]), [rows[i] for i in test], base, seed)
+            for name, right in found.items():
+                answers[name][test] += right / len(args.seeds)
+            wrong = {name: test[~right].tolist() for name, right in found.items()}
+            print(json.dumps({"seed": seed, "fold": fold, "wrong": wrong}), flush=True)
+    for name, right in answers.items():
+        print(f"{name}, on {len(rows)} questions: {percent(right)}")
 
 
 if __name__ == "__main__":
