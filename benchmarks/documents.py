@@ -15,6 +15,7 @@ from konkyo import Explainer
 
 FAMILIES = Path(__file__).parents[1] / "models/pairs"
 SLOT = re.compile(r"\{(\d+):([^}]*)\}")
+VARIATION = re.compile(r"<([^<>|]*)\|[^<>]*>")
 
 
 def families() -> list[list[str]]:
@@ -69,7 +70,8 @@ def _enough(size: int) -> list[list[str]]:
 
 
 def _filled(wording: str, changed: str | None) -> str:
-    text = SLOT.sub(lambda slot: slot[2].split("|")[-1 if slot[1] == changed else 0], wording)
+    text = SLOT.sub(lambda slot: re.split("[|>]", slot[2])[-1 if slot[1] == changed else 0], wording)
+    text = VARIATION.sub(r"\1", text)
     return unicodedata.normalize("NFKC", text)  # the limit on a document holds for this form too
 
 
