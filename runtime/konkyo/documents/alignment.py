@@ -11,7 +11,8 @@ from konkyo.documents.edits import squeezed
 from konkyo.documents.layout import LONGEST_PASSAGE
 from konkyo.documents.markers import NUMBER
 from konkyo.documents.passages import Layout, Match, Passage
-from konkyo.matching.assignment import Edge, assign
+from konkyo.matching.assignment import assign
+from konkyo.matching.candidates import Edge
 
 Key = Callable[[Layout, Passage], Hashable]
 Gap = tuple[list[Passage], list[Passage]]

@@ -1,7 +1,9 @@
 """Compares two documents: cut them into passages, match those, judge each match in its place, and list the rows."""
 
+import gc
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import NamedTuple
 
 from konkyo.core.progress import Progress
@@ -19,6 +21,9 @@ from konkyo.documents.signs import Signs
 from konkyo.files.blocks import Document
 from konkyo.pairs.model import PairModel
 from konkyo.pairs.verdict import Meaning
+from konkyo.text.sentence import Sentence
+
+_RARELY = 200  # collections of the middle generation for each full one, where Python has 10
 
 
 class _PlacedRow(NamedTuple):
@@ -27,6 +32,21 @@ class _PlacedRow(NamedTuple):
     b: Passage | None
 
 
+@contextmanager
+def _fewer_full_collections() -> Iterator[None]:
+    """The analysed passages hold no garbage, yet Python would spend a fifth of the time searching them for it."""
+    young, middle, old = gc.get_threshold()
+    if old >= _RARELY:  # another comparison is under way, and will put it back
+        yield
+        return
+    gc.set_threshold(young, middle, _RARELY)
+    try:
+        yield
+    finally:
+        gc.set_threshold(young, middle, old)
+
+
+@_fewer_full_collections()
 def compare(model: PairModel, a: str | Document, b: str | Document, progress: Progress) -> Comparison:
     a = checked_document(a, "document A", ": compare it in parts")
     b = checked_document(b, "document B", ": compare it in parts")
@@ -35,11 +55,11 @@ def compare(model: PairModel, a: str | Document, b: str | Document, progress: Pr
     reading.finish()
 
     alignment = align(*layouts, aligning)
-    match_by_subject(model, alignment, matching)
+    sentences = match_by_subject(model, alignment, matching)
     alignment.add(list(Places(alignment).replaced_parents()))
 
     source_a, source_b = map(Locator, layouts)
-    rows = list(_matched_rows(model, alignment, source_a, source_b, judging))
+    rows = list(_matched_rows(model, alignment, sentences, source_a, source_b, judging))
     for passage in _leftovers(alignment.a, [match.a for match in alignment.matches]):
         span, place = source_a.span(passage.start, passage.end), source_a.place(passage)
         row = Row(span, None, "only_a", None, edits=(Edit(span, None),), place_a=place)
@@ -53,13 +73,18 @@ def compare(model: PairModel, a: str | Document, b: str | Document, progress: Pr
 
 
 def _matched_rows(
-    model: PairModel, alignment: Alignment, a: Locator, b: Locator, progress: Progress
+    model: PairModel,
+    alignment: Alignment,
+    sentences: Mapping[str, Sentence],
+    a: Locator,
+    b: Locator,
+    progress: Progress,
 ) -> Iterator[_PlacedRow]:
     matches = alignment.matches
     references = References(alignment.a, alignment.b, matches)
     checked = [references.check(match) for match in matches]
     questions = [_question(alignment, match, readings) for match, readings in zip(matches, checked, strict=True)]
-    answers = judge(model, questions, progress)
+    answers = judge(model, questions, sentences, progress)
 
     other_signs = set(filter(Signs(alignment).differ, matches))
     by_words: dict[Match, Meaning] = {}

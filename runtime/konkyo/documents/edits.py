@@ -71,9 +71,10 @@ def _word_gaps(text: str) -> dict[int, str]:
 def _tokens(text: str) -> list[Range]:
     tokens: list[Range] = []
     for token in _TOKEN.finditer(text):
-        clings = tokens and tokens[-1][1] == token.start() and not is_edge(text, token.start())
-        start = tokens.pop()[0] if clings else token.start()
-        tokens.append((start, token.end()))
+        start, end = token.span()
+        if tokens and tokens[-1][1] == start and not is_edge(text, start):
+            start, _ = tokens.pop()
+        tokens.append((start, end))
     return tokens
 
 

@@ -1,9 +1,10 @@
 """What the words of two matched passages mean to each other. The model judges, unless the words are the same."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from konkyo.core.batching import batched
 from konkyo.core.progress import Progress
 from konkyo.core.spans import Range, Span
 from konkyo.documents.edits import Change, same_characters
@@ -16,7 +17,7 @@ from konkyo.text.characters import fold
 from konkyo.text.cuts import without_stop
 from konkyo.text.sentence import Sentence, is_empty
 
-_ROWS_AT_ONCE = 8
+_WORK_AT_ONCE = 100_000  # between two looks at `cancel`; a row takes the square of its length
 
 
 class Question(NamedTuple):
@@ -38,11 +39,14 @@ class _Part(NamedTuple):
     cut_short: bool = False
 
 
-def judge(model: PairModel, questions: Sequence[Question], progress: Progress) -> list[Explanation]:
+def judge(
+    model: PairModel, questions: Sequence[Question], sentences: Mapping[str, Sentence], progress: Progress
+) -> list[Explanation]:
+    """`sentences` are readings that have been analysed already."""
     answers = {at: _foregone(model, question, True) for at, question in enumerate(questions) if _same_words(question)}
     asked = [at for at in range(len(questions)) if at not in answers]
-    for batch in progress.batches(asked, _ROWS_AT_ONCE):
-        parts = {at: _parts(model, questions[at]) for at in batch}
+    for batch in progress.each(list(batched(asked, lambda at: _length(questions[at]) ** 2, _WORK_AT_ONCE))):
+        parts = {at: _parts(model, questions[at], sentences) for at in batch}
         explanations = iter(model.explain_pairs([model.pair(x.a, x.b) for own in parts.values() for x in own]))
         for at, own in parts.items():
             explained = [(part, next(explanations)) for part in own]
@@ -70,13 +74,18 @@ def _same_words(question: Question) -> bool:
     return bool(plainly_ended) and same_characters(stem_a, stem_b)
 
 
-def _parts(model: PairModel, question: Question) -> list[_Part]:
+def _length(question: Question) -> int:
+    return max(len(question.a), len(question.b))
+
+
+def _parts(model: PairModel, question: Question, sentences: Mapping[str, Sentence]) -> list[_Part]:
     """There are none if a side has nothing to read."""
     a, b = question.reading_a, question.reading_b
     whole = Change((0, len(a)), (0, len(b)))
-    short = max(len(a), len(b)) <= LONGEST_WINDOW
-    if short and (first := analysed(model, a, LONGEST_WINDOW)) and (second := analysed(model, b, LONGEST_WINDOW)):
-        return [_Part(first, second, whole)]
+    if _length(question) <= LONGEST_WINDOW:
+        first, second = (sentences.get(text) or analysed(model, text, LONGEST_WINDOW) for text in (a, b))
+        if first and second:
+            return [_Part(first, second, whole)]
     parts = []
     for window in windows(a, b):
         first, second = _beginning(model, a, window.a), _beginning(model, b, window.b)
@@ -105,6 +114,8 @@ def _widened(question: Question, explained: list[tuple[_Part, Explanation]]) -> 
     meaning = combined(found.meaning for _, found in explained)
     if meaning == "same" and any(other.cut_short for other, _ in explained):
         meaning = "different"
+    if (explanation.a, explanation.b, explanation.meaning) == (question.a, question.b, meaning):
+        return explanation
     evidence = []
     for item in explanation.evidence:
         in_a = item.a and _shifted(question.a, item.a, part.window.a[0])

@@ -45,6 +45,8 @@ class Passage:
             yield from self.parents[-1].ancestors()
 
     def part(self, start: int, end: int) -> "Passage":
+        if (start, end) == (self.start, self.end):
+            return self
         marker = self.marker if start < self.body else _NO_MARKER
         return replace(self, start=start, end=end, body=min(max(start, self.body), end), marker=marker)
 

@@ -4,18 +4,22 @@ import itertools
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+import numpy as np
+
+from konkyo.core.arrays import Floats
 from konkyo.core.progress import Progress
 from konkyo.documents.alignment import Alignment, Gap
 from konkyo.documents.passages import Layout, Match, Passage
 from konkyo.documents.windows import LONGEST_WINDOW, analysed
-from konkyo.matching.affinity import affinity
-from konkyo.matching.assignment import LEAST_AFFINITY, SURE_AFFINITY, Edge, match
-from konkyo.matching.subjects import Excerpt, Subject, Subjects
+from konkyo.matching.affinity import affinities
+from konkyo.matching.assignment import LEAST_AFFINITY, SURE_AFFINITY, match
+from konkyo.matching.candidates import Edge
+from konkyo.matching.subjects import NO_SECTION, Excerpt, Subject, Subjects
 from konkyo.pairs.model import PairModel
 from konkyo.text.cuts import clause_ends, forced_cut
 from konkyo.text.sentence import Sentence, is_empty
 
-_PASSAGES_AT_ONCE = 64
+_PASSAGES_AT_ONCE = 256
 _SENTENCE_GAIN = 0.1  # a clause joins a match for any gain in affinity, another sentence only for this much
 
 
@@ -33,12 +37,24 @@ class _Side(NamedTuple):
     subject: Subject
 
 
-def match_by_subject(model: PairModel, alignment: Alignment, progress: Progress) -> None:
-    """Add matches among the loose passages. In a revision, one that is far from its place must be a sure one."""
-    cutting_a, cutting_b, reading_a, reading_b, nearby, anywhere, growing = progress.split(2, 2, 2, 2, 2, 9, 1)
+class _Trial(NamedTuple):
+    """The match of this `number`, with the clause `at` a place on one `side` joined to it."""
+
+    number: int
+    side: int
+    at: int
+    grown: _Side
+
+
+def match_by_subject(model: PairModel, alignment: Alignment, progress: Progress) -> dict[str, Sentence]:
+    """Add matches among the loose passages. In a revision, one that is far from its place must be a sure one.
+
+    It gives the texts of those matches as it analysed them.
+    """
+    cutting_a, cutting_b, reading_a, reading_b, nearby, anywhere, growing = progress.split(4, 4, 1, 1, 1, 7, 1)
     loose_a, loose_b = alignment.loose()
     if not (loose_a and loose_b):
-        return
+        return {}
     clauses_a = _clauses(model, alignment.a, loose_a, alignment.is_revision, cutting_a)
     clauses_b = _clauses(model, alignment.b, loose_b, alignment.is_revision, cutting_b)
     subjects = Subjects(model, [clause.sentence for clause in clauses_a + clauses_b])
@@ -47,7 +63,7 @@ def match_by_subject(model: PairModel, alignment: Alignment, progress: Progress)
     sections = {x.start: y.start for x, y in alignment.matches if x.kind == y.kind == "heading"}
 
     def among(own: list[int], other: list[int], least: float, stage: Progress) -> list[Edge]:
-        found = match(model, [a[i].subject for i in own], [b[j].subject for j in other], sections, least, stage)
+        found = match(subjects, [a[i].subject for i in own], [b[j].subject for j in other], sections, least, stage)
         return [(own[i], other[j]) for i, j in found]
 
     edges = []
@@ -58,8 +74,9 @@ def match_by_subject(model: PairModel, alignment: Alignment, progress: Progress)
     left_b = sorted(set(range(len(b))) - {j for _, j in edges})
     edges += among(left_a, left_b, SURE_AFFINITY if alignment.is_revision else LEAST_AFFINITY, anywhere)
 
-    for x, y in _grow(subjects, (alignment.a, alignment.b), (a, b), edges, growing):
-        alignment.add([Match(x.passage, y.passage)])
+    matches = _grow(subjects, (alignment.a, alignment.b), (a, b), edges, growing)
+    alignment.add(Match(x.passage, y.passage) for x, y in matches)
+    return {side.subject.sentence.text: side.subject.sentence for found in matches for side in found}
 
 
 def _indices(gaps: list[Gap], a: list[_Side], b: list[_Side]) -> list[tuple[list[int], list[int]]]:
@@ -102,7 +119,7 @@ def _read(subjects: Subjects, clauses: Sequence[_Clause]) -> list[_Side]:
     for passage, _, sentence in clauses:
         headings = (above.start for above in passage.ancestors() if above.kind == "heading")
         note = passage.note - passage.start
-        excerpts.append(Excerpt(sentence, passage.kind, passage.start, next(headings, None), note))
+        excerpts.append(Excerpt(sentence, passage.kind, passage.start, next(headings, NO_SECTION), note))
     read = zip(clauses, subjects.read(excerpts), strict=True)
     return [_Side(clause.passage, clause.whole, subject) for clause, subject in read]
 
@@ -114,38 +131,52 @@ def _grow(
     edges: Sequence[Edge],
     progress: Progress,
 ) -> list[list[_Side]]:
-    """Add each unmatched clause to a match beside it on its line, if that brings the match's sides closer."""
+    """Add each unmatched clause to a match beside it on its line, if that brings the match's sides closer.
+
+    In each round a match takes its best clause, and then those beside it are tried again.
+    """
     matches = [[sides[0][i], sides[1][j]] for i, j in edges]
-    owners: dict[tuple[int, int], list[_Side]] = {}
-    for (i, j), found in zip(edges, matches, strict=True):
-        owners[0, i] = owners[1, j] = found
-    loose = [(side, at) for side in (0, 1) for at in range(len(sides[side])) if (side, at) not in owners]
-    tried = set()
-    for side, at in progress.each(loose + loose[::-1]):
-        if (side, at) in owners:
-            continue
-        clause = sides[side][at]
-        best, best_gain = None, 0.0
-        for beside in (at - 1, at + 1):
-            found = owners.get((side, beside), [])
-            if not found or (side, at, beside) in tried:
-                continue
-            tried.add((side, at, beside))
-            grown = _joined(subjects, layouts[side], clause, found[side])
-            if not grown:
-                continue
-            partner = found[1 - side].subject
-            gain = affinity(subjects.model, grown.subject, partner)
-            gain -= affinity(subjects.model, found[side].subject, partner)
-            if sides[side][beside].whole is not clause.whole:
-                gain -= _SENTENCE_GAIN
-            if gain > best_gain:
-                best, best_gain = (found, grown), gain
-        if best:
-            found, grown = best
-            found[side] = grown
-            owners[side, at] = found
+    taken = {(side, at) for edge in edges for side, at in enumerate(edge)}
+    members = [list(enumerate(edge)) for edge in edges]
+    growing = list(range(len(edges)))
+    while growing:
+        trials = []
+        for number in progress.each(growing):
+            beside = {(side, at + step) for side, at in members[number] for step in (-1, 1)}
+            for side, at in sorted(beside - taken):
+                if 0 <= at < len(sides[side]):
+                    grown = _joined(subjects, layouts[side], sides[side][at], matches[number][side])
+                    trials += [_Trial(number, side, at, grown)] if grown else []
+        gains = _gains(subjects, sides, matches, trials, progress)
+        grew = set()
+        for best in np.argsort(-gains, kind="stable")[: np.count_nonzero(gains > 0)]:
+            number, side, at, grown = trials[best]
+            if number not in grew and (side, at) not in taken:
+                matches[number][side] = grown
+                members[number].append((side, at))
+                taken.add((side, at))
+                grew.add(number)
+        growing = sorted(grew)
     return matches
+
+
+def _gains(
+    subjects: Subjects,
+    sides: Sequence[Sequence[_Side]],
+    matches: list[list[_Side]],
+    trials: list[_Trial],
+    progress: Progress,
+) -> Floats:
+    pairs, costs = [], []
+    for number, side, at, grown in trials:
+        own, partner = matches[number][side], matches[number][1 - side]
+        pairs += [(own.subject, partner.subject), (grown.subject, partner.subject)]
+        sentence = sides[side][at].whole
+        is_another = sentence.end <= own.passage.start or own.passage.end <= sentence.start
+        costs.append(_SENTENCE_GAIN * is_another)
+    before, after = affinities(subjects, pairs, progress).reshape(-1, 2).T
+    gains: Floats = after - before - costs
+    return gains
 
 
 def _joined(subjects: Subjects, layout: Layout, one: _Side, other: _Side) -> _Side | None:

@@ -1,32 +1,24 @@
 """Which subjects of one document answer to which of the other, without comparing each with each."""
 
-import itertools
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 import lap
 import numpy as np
 
 from konkyo.core.progress import Progress
-from konkyo.matching.affinity import affinity
-from konkyo.matching.retrieval import Reach, Retriever
-from konkyo.matching.subjects import Subject
-from konkyo.pairs.model import PairModel
-
-Edge = tuple[int, int]
-Sections = Mapping[int, int]  # for headings that match, from the start of one to the start of the other
+from konkyo.matching.affinity import affinities
+from konkyo.matching.candidates import Edge, Sections, Side, candidates
+from konkyo.matching.subjects import Subject, Subjects
 
 LEAST_AFFINITY, SURE_AFFINITY = 0.28, 0.65
 
-_CANDIDATES = 5  # for each passage
-_SAME_SECTION = 0.15
-_DRIFT = 0.02  # repeated passages tie; the slight pull to the diagonal pairs them in order
-_REACH = Reach(postings=5_000, shortlist=24, like_words=True)
 _HEADING_LEVELS = 2
+_IN_ITS_SECTION = 2  # times the gain: the same name under the same heading goes before the same value elsewhere
 _SCALE = 1_000_000  # whole-number costs keep the solver clear of rounding
 
 
 def match(
-    model: PairModel, a: Sequence[Subject], b: Sequence[Subject], known: Sections, least: float, progress: Progress
+    subjects: Subjects, a: Sequence[Subject], b: Sequence[Subject], known: Sections, least: float, progress: Progress
 ) -> list[Edge]:
     """The best overall pairing of subjects with an affinity above `least`.
 
@@ -35,11 +27,11 @@ def match(
     outlining, matching = progress.split(0, 1)
     headings_a = [subject for subject in a if subject.kind == "heading"]
     headings_b = [subject for subject in b if subject.kind == "heading"]
-    sections = {start: known[start] for start in map(_section, a) if start in known}
+    sections = {subject.section: known[subject.section] for subject in a if subject.section in known}
     for _ in range(_HEADING_LEVELS):
-        edges = _match(model, headings_a, headings_b, sections, least, outlining)
+        edges = _match(subjects, headings_a, headings_b, sections, least, outlining)
         sections |= {headings_a[i].start: headings_b[j].start for i, j in edges}
-    return _match(model, a, b, sections, least, matching)
+    return _match(subjects, a, b, sections, least, matching)
 
 
 def assign(gains: Mapping[Edge, float]) -> list[Edge]:
@@ -59,39 +51,15 @@ def assign(gains: Mapping[Edge, float]) -> list[Edge]:
 
 
 def _match(
-    model: PairModel, a: Sequence[Subject], b: Sequence[Subject], sections: Sections, least: float, progress: Progress
+    subjects: Subjects, a: Sequence[Subject], b: Sequence[Subject], sections: Sections, least: float, progress: Progress
 ) -> list[Edge]:
-    forwards, backwards, weighing = progress.split(1, 1, 1)
-    reversed_sections = {in_b: in_a for in_a, in_b in sections.items()}
-    edges = set(_candidates(model, a, b, sections, forwards))
-    edges |= {(i, j) for j, i in _candidates(model, b, a, reversed_sections, backwards)}
-    gains = {}
-    for i, j in weighing.each(sorted(edges)):
-        gain = affinity(model, a[i], b[j]) - least
-        if gain > 0:
-            together = sections.get(_section(a[i])) == _section(b[j])
-            gains[i, j] = gain + _SAME_SECTION * together + _DRIFT * (1 - abs(i / len(a) - j / len(b)))
-    return assign(gains)
-
-
-def _candidates(
-    model: PairModel, a: Sequence[Subject], b: Sequence[Subject], sections: Sections, progress: Progress
-) -> Iterable[Edge]:
-    """For each of a, the few of b that are nearest, with a preference for its own section and place."""
-    if len(b) <= _CANDIDATES or not a:
-        yield from itertools.product(range(len(a)), range(len(b)))
-        return
-    indexing, searching = progress.split(1, 4)
-    retriever = Retriever(model, (subject.sentence for subject in indexing.each(b)))
-    under = np.array([_section(subject) for subject in b])
-    places = np.arange(len(b)) / len(b)
-    for i, subject in enumerate(searching.each(a)):
-        bias = -_DRIFT * abs(places - i / len(a))
-        if _section(subject) in sections:
-            bias += _SAME_SECTION * (under == sections[_section(subject)])
-        for neighbour in retriever.nearest(subject.sentence, _CANDIDATES, _REACH, bias=bias.astype(np.float32)):
-            yield i, neighbour.place
-
-
-def _section(subject: Subject) -> int:
-    return -1 if subject.section is None else subject.section
+    searching, weighing = progress.split(1, 1)
+    side_a = Side(a, sections)
+    side_b = Side(b, {in_b: in_a for in_a, in_b in sections.items()})
+    edges = candidates(subjects, side_a, side_b, searching)
+    if not edges:
+        return []
+    gains = affinities(subjects, [(a[i], b[j]) for i, j in edges], weighing) - least
+    i, j = np.array(edges).T
+    biased = gains * np.where(side_a.together(side_b, i, j), _IN_ITS_SECTION, 1) + side_a.bias(side_b, i, j)
+    return assign({edges[at]: float(biased[at]) for at in np.flatnonzero(gains > 0)})

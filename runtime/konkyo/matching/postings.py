@@ -1,5 +1,7 @@
 """An inverted index: for each term, the texts that have it and its weight in each."""
 
+from typing import NamedTuple
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -8,6 +10,14 @@ from konkyo.core.arrays import Floats
 Ints = NDArray[np.int64]
 
 _UNSEEN_TEXTS = 20  # in a short list, a term that is used twice is not yet a commonplace
+
+
+class Queries(NamedTuple):
+    """Many queries at once. Each field has an entry for each term of each, and `askers` has the query's number."""
+
+    askers: Ints
+    terms: Ints
+    weights: Floats
 
 
 class Postings:
@@ -42,6 +52,27 @@ class Postings:
         places = runs(starts, counts)
         return self._owners[places], self._weights[places] * np.repeat(weights[order], counts)
 
+    def sums(self, queries: Queries, budget: int, around: Ints) -> tuple[Ints, Ints, Floats]:
+        """`products` for many queries, summed: in order, each query with each text that it reaches, and their product.
+
+        Of a term whose postings are more than it may read, a query reads those `around` the text that it expects.
+        """
+        order = ranked(queries.askers, queries.weights)
+        askers, terms, weights = queries.askers[order], queries.terms[order], queries.weights[order]
+        starts, counts = self._runs(terms)
+        read_before = np.cumsum(counts) - counts
+        read_before -= read_before[askers.searchsorted(askers)]
+        read = np.clip(budget - read_before, 0, counts)
+        for at in np.flatnonzero((read > 0) & (read < counts)):
+            middle = self._owners[starts[at] : starts[at] + counts[at]].searchsorted(around[askers[at]])
+            starts[at] += min(max(0, middle - read[at] // 2), counts[at] - read[at])
+        places = runs(starts, read)
+        cells = askers.repeat(read) * self._texts + self._owners[places]
+        order = _sorting(cells)
+        cells, products = cells[order], (self._weights[places] * weights.repeat(read))[order]
+        firsts = np.flatnonzero(np.diff(cells, prepend=-1))
+        return cells[firsts] // self._texts, cells[firsts] % self._texts, np.add.reduceat(products, firsts)
+
     def _runs(self, terms: Ints) -> tuple[Ints, Ints]:
         starts = self._starts[self._terms.searchsorted(terms, "left")]
         ends = self._starts[self._terms.searchsorted(terms, "right")]
@@ -56,3 +87,17 @@ def runs(starts: Ints, counts: Ints) -> Ints:
     before = np.cumsum(counts) - counts
     numbers: Ints = np.repeat(starts - before, counts) + np.arange(counts.sum())
     return numbers
+
+
+def ranked(groups: Ints, values: Floats) -> Ints:
+    """The places in order of their groups, and in each group from the greatest value down, to four decimals."""
+    steps = (values * -10_000).astype(np.int64)
+    steps -= steps.min(initial=0)
+    return _sorting(groups * (steps.max(initial=0) + 1) + steps)
+
+
+def _sorting(keys: Ints) -> Ints:
+    """A stable `argsort` of small keys. Sorting each with its place in its low bits takes a fraction of the time."""
+    bits = len(keys).bit_length()
+    places: Ints = np.sort(keys << bits | np.arange(len(keys))) & ((1 << bits) - 1)
+    return places

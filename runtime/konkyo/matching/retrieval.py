@@ -11,15 +11,13 @@ from konkyo.core.arrays import Floats
 from konkyo.core.forking import matmul
 from konkyo.core.progress import Progress
 from konkyo.matching.postings import Ints, Postings, runs
-from konkyo.matching.words import SLIGHT_WEIGHT, Spelling, WordEmbedder, is_slight, unit, word_key
+from konkyo.matching.words import NEIGHBOUR, SLIGHT_WEIGHT, Spelling, WordEmbedder, cover, is_slight, unit, word_key
 from konkyo.pairs.model import PairModel
 from konkyo.text.sentence import Sentence
 
 # The shares in a nearness of: the cosine of character n-grams, the cosine of mean word vectors, how much of the query
 # the text covers, and the reverse.
 _CHARACTERS, _MEAN_VECTOR, _QUERY_COVERED, _TEXT_COVERED = 0.22, 0.4, 0.21, 0.17
-_UNRELATED = 0.27  # the cosine of two words up to which neither covers anything of the other
-_NEIGHBOUR = 0.5  # the cosine from which one word retrieves the texts that have another
 _CHEAP_SLOTS = 4  # for each posting: up to here, a sum for every text is quicker than sorting the postings
 _WORDS_AT_ONCE = 512
 _BITS_PER_CHARACTER = 21
@@ -90,22 +88,14 @@ class Retriever:
             self._vectors[batch] = self._embedder.embed([spellings[number] for number in batch])
 
     def nearest(
-        self,
-        sentence: Sentence,
-        count: int,
-        reach: Reach = THOROUGH,
-        *,
-        before: int | None = None,
-        bias: Floats | None = None,
+        self, sentence: Sentence, count: int, reach: Reach = THOROUGH, *, before: int | None = None
     ) -> list[Neighbour]:
-        """The `count` nearest texts, of all or of those `before` a place. `bias` is added to each one's nearness."""
+        """The `count` nearest texts, of all or of those `before` a place."""
         query = self._read(sentence)
-        every_text = bias is not None or self._size <= max(count, _CHEAP_SLOTS * reach.postings)
+        every_text = self._size <= max(count, _CHEAP_SLOTS * reach.postings)
         texts, characters, shared = self._shared(sentence, query, reach, every_text)
         if before is not None:
             shared = shared[: texts.searchsorted(before)]
-        if bias is not None:
-            shared += bias[: len(shared)]
         shortlist = _greatest(shared, max(count, reach.shortlist))
         texts, characters = texts[shortlist], characters[shortlist]
         if not len(texts):
@@ -113,8 +103,6 @@ class Retriever:
         means, query_covered, text_covered = self._compare_words(query, texts)
         nearness = _CHARACTERS * characters + _MEAN_VECTOR * means
         nearness += _QUERY_COVERED * query_covered + _TEXT_COVERED * text_covered
-        if bias is not None:
-            nearness += bias[texts]
         best = np.lexsort((texts, -nearness.round(5)))[:count]  # of equal texts, the first comes first
         columns = [column[best].tolist() for column in (texts, nearness, query_covered, text_covered)]
         return list(map(Neighbour, *columns))
@@ -156,10 +144,10 @@ class Retriever:
         weights = unit(query.weights)
         telling = np.flatnonzero(~query.is_value)
         cosines = matmul(self._vectors, query.vectors[telling].T)
-        neighbours, columns = np.divmod(np.flatnonzero(cosines >= _NEIGHBOUR), max(1, len(telling)))
+        neighbours, columns = np.divmod(np.flatnonzero(cosines >= NEIGHBOUR), max(1, len(telling)))
         others = neighbours != query.numbers[telling[columns]]
         neighbours, columns = neighbours[others], columns[others]
-        shares = _cover(cosines[neighbours, columns]) * weights[telling[columns]]
+        shares = cover(cosines[neighbours, columns]) * weights[telling[columns]]
         return np.concatenate([query.numbers, neighbours]), np.concatenate([weights, shares])
 
     def _compare_words(self, query: _Query, texts: Ints) -> tuple[Floats, Floats, Floats]:
@@ -171,11 +159,11 @@ class Retriever:
         words, weights = self._words[places], self._weights[places]
         vectors = self._vectors[words]
 
-        cover = _cover(matmul(query.vectors, vectors.T))
-        cover[np.logical_or.outer(query.is_value, self._is_value[words])] /= 2  # to an encoder, all numbers look alike
-        cover[np.equal.outer(query.numbers, words)] = 1
-        query_covered = query.weights @ np.maximum.reduceat(cover, firsts, axis=1) / query.weights.sum()
-        text_covered = np.add.reduceat(cover.max(0) * weights, firsts) / np.add.reduceat(weights, firsts)
+        covers = cover(matmul(query.vectors, vectors.T))
+        covers[np.logical_or.outer(query.is_value, self._is_value[words])] /= 2  # to an encoder, all numbers look alike
+        covers[np.equal.outer(query.numbers, words)] = 1
+        query_covered = query.weights @ np.maximum.reduceat(covers, firsts, axis=1) / query.weights.sum()
+        text_covered = np.add.reduceat(covers.max(0) * weights, firsts) / np.add.reduceat(weights, firsts)
         means = unit(np.add.reduceat(vectors * weights[:, None], firsts))
         mean_cosines = matmul(means, unit(query.weights @ query.vectors))
         return mean_cosines, query_covered, text_covered.astype(np.float32)
@@ -184,10 +172,6 @@ class Retriever:
 def _greatest(values: Floats, count: int) -> Ints:
     """The places of the `count` greatest values, in no order."""
     return np.argpartition(-values, count)[:count] if count < len(values) else np.arange(len(values))
-
-
-def _cover(cosines: Floats) -> Floats:
-    return np.clip((cosines - _UNRELATED) / (1 - _UNRELATED), 0, 1)
 
 
 def _character_grams(sentence: Sentence) -> Ints:

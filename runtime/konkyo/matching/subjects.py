@@ -1,6 +1,7 @@
 """What a passage is about: its words, each with a weight and a vector."""
 
 import math
+import re
 from collections import Counter
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
@@ -10,9 +11,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from konkyo.core.arrays import Floats
+from konkyo.matching.postings import Ints
 from konkyo.matching.words import SLIGHT_WEIGHT, Spelling, WordEmbedder, is_slight, word_key
 from konkyo.pairs.model import PairModel
-from konkyo.text.phrases import Word
+from konkyo.text.phrases import Phrase, Word
 from konkyo.text.sentence import Sentence
 from konkyo.text.traits import Trait
 
@@ -22,27 +24,37 @@ _TOPIC, _NOTE = 1.3, 0.3  # weights, against 1 for other words
 _UNSEEN_PASSAGES = 20  # in a short document, a word that is used twice is not yet a commonplace
 
 
+NO_SECTION = -1
+# `number` is the same for all spellings of a word. One that `is_named` is in an attribute's name or in a topic, one
+# that `is_number` has a figure, and one that `is_telling` could name a subject.
+WORD = np.dtype(
+    [("number", np.int64), ("weight", np.float32)]
+    + [(flag, np.bool_) for flag in ("is_named", "is_value", "is_number", "is_telling")]
+)
+
+_DIGIT = re.compile(r"\d")
+_MARKS = Trait.YES | Trait.NO
+
+
 class Excerpt(NamedTuple):
     """A text to be matched. `section` is the `start` of its heading, and its own footnote begins at offset `note`."""
 
     sentence: Sentence
     kind: Kind
     start: int
-    section: int | None
+    section: int
     note: int
 
 
 @dataclass(frozen=True, slots=True)
 class Subject:
-    """`weights`, `vectors` and `named` have an entry for each word; `named` marks an attribute's name or a topic."""
+    """`words` has a `WORD` for each word of the sentence."""
 
     sentence: Sentence
     kind: Kind
     start: int
-    section: int | None
-    weights: Floats
-    vectors: tuple[Floats, ...]
-    named: NDArray[np.bool_]
+    section: int
+    words: NDArray[np.void]
 
 
 class Subjects:
@@ -50,34 +62,47 @@ class Subjects:
 
     def __init__(self, model: PairModel, sentences: Sequence[Sentence]) -> None:
         self.model = model
-        self._users = Counter(key for s in sentences for key in {word_key(w) for p in s.phrases for w in p.words})
+        self._users = Counter(key for sentence in sentences for key in set(map(word_key, sentence.words)))
         self._passages = len(sentences) + _UNSEEN_PASSAGES
-        self._vectors: dict[Hashable, Floats] = {}
         self._embedder = WordEmbedder(model)
+        self._numbers: dict[Hashable, int] = {}
+        self._rarities: list[float] = []
+        self._vectors = np.zeros((len(self._users), self._embedder.width), np.float32)
 
     def read(self, excerpts: Sequence[Excerpt]) -> list[Subject]:
-        new: dict[Hashable, Spelling] = {}
-        for excerpt in excerpts:
-            for phrase in excerpt.sentence.phrases:
-                unseen = [word for word in phrase.words if word_key(word) not in self._vectors]
-                new.update((word_key(word), Spelling.of(word, phrase)) for word in unseen)
-        self._vectors.update(zip(new, self._embedder.embed(list(new.values())), strict=True))
-        return [self._subject(excerpt) for excerpt in excerpts]
+        known = len(self._numbers)
+        new: list[Spelling] = []
+        subjects = [self._subject(excerpt, new) for excerpt in excerpts]
+        if len(self._numbers) > len(self._vectors):  # two clauses that are joined may be cut into other words
+            self._vectors = np.resize(self._vectors, (2 * len(self._numbers), self._embedder.width))
+        self._vectors[known : len(self._numbers)] = self._embedder.embed(new)
+        return subjects
 
-    def _subject(self, excerpt: Excerpt) -> Subject:
+    def vectors(self, numbers: Ints) -> Floats:
+        return self._vectors.take(numbers, 0)
+
+    def _subject(self, excerpt: Excerpt, new: list[Spelling]) -> Subject:
         sentence = excerpt.sentence
-        words = sentence.words
-        in_note = [phrase.start >= excerpt.note for phrase in sentence.phrases for _ in phrase.words]
-        named = np.arange(len(words)) < topic_length(sentence, excerpt.kind == "attribute")
-        weights = np.array([self._weight(*item) for item in zip(words, named, in_note, strict=True)], np.float32)
-        vectors = tuple(self._vectors[word_key(word)] for word in words)
-        return Subject(sentence, excerpt.kind, excerpt.start, excerpt.section, weights, vectors, named)
+        topic = topic_length(sentence, excerpt.kind == "attribute")
+        words: list[tuple[int, float, bool, bool, bool, bool]] = []
+        for phrase in sentence.phrases:
+            for word in phrase.words:
+                number = self._number(word, phrase, new)
+                is_named, is_value, slight = len(words) < topic, word.value is not None, is_slight(word)
+                weight = self._rarities[number] * (_NOTE if phrase.start >= excerpt.note else 1)
+                weight *= SLIGHT_WEIGHT if slight else _TOPIC if is_named and not is_value else 1
+                is_number = bool(is_value or _DIGIT.search(word.lemma)) and not word.traits & _MARKS
+                words.append((number, weight, is_named, is_value, is_number, not (is_value or slight)))
+        return Subject(sentence, excerpt.kind, excerpt.start, excerpt.section, np.array(words, WORD))
 
-    def _weight(self, word: Word, named: bool, in_note: bool) -> float:
-        weight = math.log(1 + self._passages / max(1, self._users[word_key(word)])) * (_NOTE if in_note else 1)
-        if is_slight(word):
-            return weight * SLIGHT_WEIGHT
-        return weight * (_TOPIC if named and not word.value else 1)
+    def _number(self, word: Word, phrase: Phrase, new: list[Spelling]) -> int:
+        """A word that is met for the first time is added to the `new`."""
+        key = word_key(word)
+        number = self._numbers.setdefault(key, len(self._numbers))
+        if number == len(self._rarities):
+            new.append(Spelling.of(word, phrase))
+            self._rarities.append(math.log(1 + self._passages / max(1, self._users[key])))
+        return number
 
 
 def topic_length(sentence: Sentence, attribute: bool) -> int:

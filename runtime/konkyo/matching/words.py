@@ -14,6 +14,8 @@ from konkyo.text.sentence import Sentence
 from konkyo.text.traits import Trait
 
 SLIGHT_WEIGHT = 0.25  # against 1 for other words
+UNRELATED = 0.27  # the cosine of two words up to which neither covers anything of the other
+NEIGHBOUR = 0.5  # the cosine from which one word retrieves the texts that have another
 
 # What these have in common is what all of a model's vectors have in common, which says nothing of a subject.
 _UNRELATED_WORDS = "山 政府 料理 機械 歌 赤 病院 契約 昨日 数学 猫 電池 静か 説明 駅 布 天気 確認 窓 高さ 会議 カード"
@@ -57,6 +59,11 @@ def word_key(word: Word) -> Hashable:
 def is_slight(word: Word) -> bool:
     """Whether a word could stand in a passage on any subject."""
     return bool(word.traits & _SLIGHT_TRAITS or _EMPTY_WORDS.fullmatch(word.lemma))
+
+
+def cover(cosines: Floats) -> Floats:
+    """How much of one word another stands for."""
+    return np.clip((cosines - UNRELATED) / (1 - UNRELATED), 0, 1)
 
 
 def unit(vectors: Floats) -> Floats:

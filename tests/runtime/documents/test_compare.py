@@ -1,9 +1,12 @@
+import gc
 import itertools
 import random
 import threading
+from unittest import mock
 
 import numpy as np
 import pytest
+from documents import unlike
 from revisions import edits_give_b
 
 from konkyo import Cancelled, Explainer, KonkyoError, Span
@@ -118,6 +121,27 @@ def test_values_swapped_between_sections_differ(rows):
 def test_a_line_is_found_among_many_sections_that_repeat_it(rows):
     sections = [f"■ 型番X{n}\n重さ：{n}g" for n in range(1, 30)]
     assert all(row == ("common", row[1], row[1]) for row in rows("\n".join(sections), "\n".join(sections[::-1])))
+
+
+def test_a_reworded_line_is_found_among_many_sections_that_repeat_it(rows):
+    a = [f"■ 型番X{n}\n本体の重さ：{n}g" for n in range(1, 501)]
+    b = [f"■ 型番X{n}\n重さ：{n + 1}g" for n in range(500, 0, -1)]
+    found = [row for row in rows("\n".join(a), "\n".join(b)) if row[0] != "common"]
+    assert found == [("differs", f"本体の重さ：{n}g", f"重さ：{n + 1}g") for n in range(1, 501)]
+
+
+def test_unlike_documents_ask_little_of_the_model(agreeable, monkeypatch):
+    a, b = unlike(6000)
+    model = agreeable.model
+    for name in ("sentence", "facts", "explain_pairs"):
+        monkeypatch.setattr(model, name, mock.Mock(wraps=getattr(model, name)))
+    thresholds = gc.get_threshold()
+    agreeable.compare(a, b)
+    lines = len((a + b).splitlines())
+    assert model.sentence.call_count < 1.6 * lines
+    assert model.facts.call_count < 4 * lines
+    assert model.explain_pairs.call_count < 5
+    assert gc.get_threshold() == thresholds
 
 
 def test_list_numbers_and_footnote_marks_are_not_changed_numbers(rows):
