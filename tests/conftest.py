@@ -79,7 +79,7 @@ def tiny_encoder(tmp_path_factory):
         if architecture == "modernbert":
             settings["local_attention"] = 8
         else:
-            settings["type_vocab_size"] = 2 if architecture == "bert" else 1
+            settings["type_vocab_size"] = {"bert": 2, "deberta-v2": 0}.get(architecture, 1)
         if labels:
             settings["id2label"] = dict(enumerate(labels))
         config = AutoConfig.for_model(

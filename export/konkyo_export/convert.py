@@ -4,9 +4,11 @@ from pathlib import Path
 from typing import Any
 
 from konkyo.errors import InputError
+from konkyo_export.bundles import cutting
 from konkyo_export.bundles.checking import TorchClassifier
 from konkyo_export.bundles.transformers import (
     check_convertible,
+    embedder_name,
     usable_embedder,
     write_classifier_bundle,
     write_cosine_bundle,
@@ -17,7 +19,6 @@ from konkyo_export.checkpoints.loading import Checkpoint, inspect_checkpoint
 from konkyo_export.checkpoints.request import Request
 from konkyo_export.errors import ExportError
 from konkyo_export.finetune.base import Base
-from konkyo_export.finetune.recipe import DEFAULT_BASE
 
 Converted = tuple[dict[str, Any], list[str]]  # a bundle's figures, and remarks on how the model was read
 
@@ -53,8 +54,13 @@ def _convert_classifier(checkpoint: Checkpoint, output: Path, request: Request) 
         **({} if request.boundary is None else {"boundary": request.boundary}),
         "window": window,
     }
+    provenance = {"models": models}
+    if not request.uncut:
+        model, tokenizer, provenance["cut"] = cutting.cut_classifier(
+            model, tokenizer, [], cutting.OWN_TEXTS, head.boundary
+        )
     source = TorchClassifier(model, tokenizer, labels, head, window)
-    figures = write_classifier_bundle(output, source, [], {"models": models})
+    figures = write_classifier_bundle(output, source, [], provenance)
     kind = "labels" if head.softmax else "independent labels"
     return figures, [f"{len(labels)} {kind} ({', '.join(labels)})", f"{window:,} tokens at a time"]
 
@@ -63,17 +69,25 @@ def _convert_cross_encoder(checkpoint: Checkpoint, output: Path, request: Reques
     _check_plain(checkpoint)
     model, tokenizer = _load(checkpoint.name, request.mecab_dictionary)
     head = heads.read_pair_head(checkpoint, model.config, request.similar_label, request.similar_from)
-    embedder = request.embedder or DEFAULT_BASE
     label = heads.output_names(model.config)[head.similar]
+    if head.entailment:
+        label += " in both directions"
     models = {
         "classifier": loading.public_name(checkpoint.name),
         "label_that_means_similar": label,
         **({} if request.similar_from is None else {"similar_from": request.similar_from}),
-        "embedder": loading.public_name(embedder),
+        "embedder": embedder_name(request.embedder),
     }
-    sentence_bert = usable_embedder(embedder, request.mecab_dictionary)
-    _check_dictionary(request.mecab_dictionary, tokenizer, sentence_bert.tokenizer)
-    figures = write_pair_bundle(output, model, tokenizer, sentence_bert, [], {"models": models}, head)
+    provenance = {"models": models}
+    embedder = usable_embedder(request.embedder, request.mecab_dictionary) if request.embedder else None
+    _check_dictionary(request.mecab_dictionary, tokenizer, *([embedder.tokenizer] if embedder else []))
+    if not request.uncut:
+        model, tokenizer, provenance["cut"] = cutting.cut_classifier(
+            model, tokenizer, [], cutting.OWN_PAIRS, head.boundary
+        )
+    if embedder and not request.uncut:
+        embedder, _, provenance["cut of the embedder"] = cutting.cut_embedder(embedder, [])
+    figures = write_pair_bundle(output, model, tokenizer, embedder, [], provenance, head)
     return figures, [f"a pair is similar by the output {label}"]
 
 
@@ -89,6 +103,8 @@ def _convert_bi_encoder(name: str, output: Path, request: Request) -> Converted:
         raise ExportError(f"{name} compares vectors by {model.similarity_fn_name}, and konkyo explains only a cosine")
     boundary = heads.find_boundary(model) if boundary is None else boundary
     provenance = {"models": {"bi-encoder": loading.public_name(name), "similar_from": boundary}}
+    if not request.uncut:
+        model, _, provenance["cut"] = cutting.cut_embedder(model, [])
     figures = write_cosine_bundle(output, model, boundary, provenance)
     return figures, [f"similar from a cosine of {boundary:g}"]
 

@@ -1,4 +1,4 @@
-"""Runs `konkyo-export convert`."""
+"""Runs `konkyo-export convert`, without the cut, so that a bundle can be held to the original's numbers."""
 
 import pytest
 
@@ -7,7 +7,7 @@ from konkyo_export.cli import main
 
 @pytest.fixture
 def convert(tmp_path):
-    return lambda *words: main([str(word) for word in ["convert", *words, "-o", tmp_path / "bundle"]])
+    return lambda *words: main([str(word) for word in ["convert", *words, "--uncut", "-o", tmp_path / "bundle"]])
 
 
 @pytest.fixture

@@ -15,6 +15,14 @@ from konkyo_export.checkpoints.loading import load_embedder
 PAIRS = [("猫が庭を走る。", "犬が公園にいます。"), ("赤い車", "青い車"), ("猫が庭を走る。" * 2, "鳥が家で寝る。")]
 NLI = ["contradiction", "neutral", "entailment"]
 PLAIN = ["similar", "dissimilar"]
+RELATIVE_POSITIONS = {  # as in mDeBERTa
+    "relative_attention": True,
+    "position_buckets": 16,
+    "pos_att_type": ["p2c", "c2p"],
+    "share_att_key": True,
+    "norm_rel_ebd": "layer_norm",
+    "position_biased_input": False,
+}
 
 
 @pytest.fixture(scope="module")
@@ -65,6 +73,31 @@ def test_a_pair_classifier_matches_pytorch(
         assert [text for text in (folder.parent.name, "site-packages") if text.encode() in path.read_bytes()] == []
 
 
+@pytest.mark.parametrize(("architecture", "settings"), [("bert", {}), ("deberta-v2", RELATIVE_POSITIONS)])
+def test_an_entailment_model_gives_meanings_from_its_two_directions(
+    convert, tiny_encoder, tmp_path, architecture, settings
+):
+    folder = tiny_encoder(architecture, "wordpiece", [label.upper() for label in NLI], **settings)
+    assert convert(folder) == 0
+    model, tokenizer = AutoModelForSequenceClassification.from_pretrained(folder), AutoTokenizer.from_pretrained(folder)
+    explainer = Explainer(tmp_path / "bundle", "cpu", 1)
+    for (a, b), verdict in zip(PAIRS, explainer.judge_many(PAIRS), strict=True):
+        with torch.inference_mode():
+            logits = model(**tokenizer([a, b], [b, a], return_tensors="pt")).logits
+        (denies, leaves, entails), (denied, left, entailed) = logits.softmax(-1).tolist()
+        expected = {
+            "same": entails * entailed,
+            "a_says_more": entails * left,
+            "b_says_more": leaves * entailed,
+            "conflict": 1 - (1 - denies) * (1 - denied),
+            "different": leaves * left,
+        }
+        assert verdict.meanings == pytest.approx(expected, abs=1e-4)
+        assert verdict.probability == pytest.approx(expected["same"], abs=1e-4)
+    there, back = explainer.explain("猫が走る。", "犬が走る。"), explainer.explain("犬が走る。", "猫が走る。")
+    assert [item.effect for item in there.evidence] == pytest.approx([item.effect for item in back.evidence], abs=1e-4)
+
+
 def test_a_cross_encoder_matches_sentence_transformers(convert, tiny_encoder, embedder, tmp_path):
     model = CrossEncoder(str(tiny_encoder(pieces="wordpiece", labels=["LABEL_0"])), local_files_only=True)
     model.save(str(tmp_path / "cross"), create_model_card=False)
@@ -102,7 +135,7 @@ def test_a_bi_encoder_gets_a_boundary_of_its_own(convert, bi_encoder, tmp_path, 
     ("settings", "options", "message"),
     [
         ({"labels": ["LABEL_0", "LABEL_1"]}, [], "means similar (LABEL_0, LABEL_1): name one"),
-        ({"labels": NLI}, [], "name one with --similar-label"),
+        ({"labels": NLI[1:]}, [], "name one with --similar-label"),
         ({"labels": ["toxic"]}, [], "name one with --similar-label"),
         ({"labels": PLAIN}, ["--mecab-dictionary", "ipadic"], "does not apply, as the model does not use MeCab"),
         ({"labels": NLI}, ["--similar-label", "3"], "--similar-label 3 is not one of the labels"),

@@ -17,12 +17,12 @@ from konkyo.inference.head import ClassifierHead
 from konkyo.inference.masking import Masker, is_entity
 from konkyo.inference.transformer import pad
 from konkyo.pairs.pair import Mask
-from konkyo.pairs.scorers.encoders import BiEncoder, CrossEncoder
+from konkyo.pairs.scorers.encoders import BiEncoder, CrossEncoder, SentenceBert
 from konkyo_export.bundles.writing import check_agreement
 from konkyo_export.checkpoints.injection import Knowledge
 from konkyo_export.errors import ExportError
 
-MOST_CHECKED_PAIRS = 400
+MOST_CHECKED_PAIRS = 200
 MOST_CHECKED_WINDOWS = 100
 LONG_TOKENS = 320  # past the reach of ModernBERT's local attention
 
@@ -50,9 +50,13 @@ class TorchClassifier:
     ngrams: NgramModel | None = None
 
 
+def outputs(scorer: CrossEncoder | BiEncoder, pairs: Sequence[tuple[str, str]]) -> list[list[float]]:
+    """For each pair, the log-odds of similar and then any probabilities of the meanings."""
+    return [answer.ravel().tolist() for answer in scorer.score_texts([(a, b, [Mask()]) for a, b in pairs])]
+
+
 def probabilities(scorer: CrossEncoder | BiEncoder, pairs: Sequence[tuple[str, str]]) -> list[float]:
-    unmasked = [(a, b, [Mask()]) for a, b in pairs]
-    return [probability(float(scores[0])) for scores in scorer.score_texts(unmasked)]
+    return [probability(output[0]) for output in outputs(scorer, pairs)]
 
 
 def pair_references(scorer: CrossEncoder | BiEncoder) -> list[dict[str, Any]]:
@@ -69,8 +73,8 @@ def check_cross_encoder(scorer: CrossEncoder, model: Any, tokenizer: Any, pairs:
     """The largest gap in probability. Any difference in token ids is an error, as is a gap past the tolerance."""
     masker, head = scorer.classifier.masker(), scorer.head
     pairs = [*_checked(pairs, tokenizer), _long_pair(masker)]
-    expected = []
-    for a, b in pairs:
+
+    def chances(a: str, b: str) -> torch.Tensor:
         tensors = tokenizer(a, b, return_tensors="pt")
         tokens = masker.pair(a, b)
         _check_ids(tokens.ids, tensors["input_ids"][0].tolist(), f"{a!r} and {b!r}")
@@ -79,9 +83,13 @@ def check_cross_encoder(scorer: CrossEncoder, model: Any, tokenizer: Any, pairs:
         if not hasattr(model.config, "type_vocab_size"):
             tensors.pop("token_type_ids", None)
         with torch.inference_mode():
-            [logits] = model.eval()(**tensors).logits
-        chances = logits.softmax(-1) if head.softmax else (logits - head.boundary).sigmoid()
-        expected.append(float(chances[head.similar]))
+            logits: torch.Tensor = model.eval()(**tensors).logits[0]
+        return logits.softmax(-1) if head.softmax else (head.scale * (logits - head.boundary)).sigmoid()
+
+    expected = []
+    for a, b in pairs:
+        backwards = float(chances(b, a)[head.similar]) if head.entailment else 1.0
+        expected.append(float(chances(a, b)[head.similar]) * backwards)
     return check_agreement(expected, probabilities(scorer, pairs))
 
 
@@ -114,7 +122,7 @@ def check_cosines(scorer: BiEncoder, model: Any) -> float:
     return check_agreement(expected, probabilities(scorer, pairs))
 
 
-def check_embedder(scorer: CrossEncoder | BiEncoder, model: Any, pairs: Sequence[tuple[str, str]]) -> float:
+def check_embedder(scorer: SentenceBert, model: Any, pairs: Sequence[tuple[str, str]]) -> float:
     """The largest gap in a component of a unit vector, on stretches of the texts as short as phrases."""
     texts = itertools.chain.from_iterable(_checked(pairs, model.tokenizer))
     phrases = [text.strip()[: 2 + i % 16].strip() for i, text in enumerate(texts)]

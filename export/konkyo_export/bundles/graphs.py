@@ -14,7 +14,7 @@ from konkyo_export.checkpoints import injection
 from konkyo_export.errors import ExportError
 
 FUSABLE = ("bert", "roberta", "xlm-roberta")
-ARCHITECTURES = (*FUSABLE, "modernbert")  # onnxruntime has no fusion for its rotary, windowed attention
+ARCHITECTURES = (*FUSABLE, "modernbert", "deberta-v2")  # onnxruntime has no fusion for these two's attention
 OPSET = 18
 FUSED_PER_LAYER = {"Attention": 1, "SkipLayerNormalization": 2}
 
@@ -38,7 +38,6 @@ def write_classifier(model: Any, path: Path, *, attention: bool = False) -> dict
         surgery.add_attention(graph.graph, model.config)
     if projection:
         surgery.add_entities(graph.graph, *projection)
-    surgery.halve_token_table(graph.graph)
     return _save(graph, path)
 
 
@@ -76,6 +75,7 @@ def _convert(model: Any, config: Any, task: str, parent: Path) -> onnx.ModelProt
 
 
 def _save(graph: onnx.ModelProto, path: Path) -> dict[str, int]:
+    surgery.store_in_8_bits(graph.graph)
     for node in graph.graph.node:
         node.doc_string = ""  # may hold a Python stack trace, with local paths
     onnx.save(graph, path)

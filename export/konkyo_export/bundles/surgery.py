@@ -1,4 +1,4 @@
-"""Changes to an exported classifier's ONNX graph that optimum cannot make."""
+"""Changes to an exported ONNX graph that optimum cannot make."""
 
 import math
 from typing import Any
@@ -10,6 +10,9 @@ from onnx import TensorProto, helper, numpy_helper, parser
 
 from konkyo_export.errors import ExportError
 
+LARGEST_STEP = 127
+_FEWEST_WEIGHTS = 1024  # that are worth the nodes
+
 # The fused node keeps its probabilities to itself, so the first token's are computed again. Its query is carried
 # through the key weights, which spares computing any token's key.
 _FUSED_ATTENTION = """
@@ -17,6 +20,7 @@ _FUSED_ATTENTION = """
 @query = Gemm (@first, @query_weight, @query_bias)
 @heads = Reshape (@query, @shape)
 @by_head = Transpose <perm = [1, 0, 2]> (@heads)
+@key_weight = Reshape (@key_rows, @key_shape)
 @carried = MatMul (@by_head, @key_weight)
 @by_row = Transpose <perm = [1, 2, 0]> (@carried)
 @scores = MatMul ({states}, @by_row)
@@ -47,6 +51,12 @@ _ENTITIES = """
 entity_scaled = MatMul (entity_vectors, entity_weight)
 entity_states = Add (entity_scaled, entity_bias)
 {states} = Where (is_entity, entity_states, token_states)
+"""
+_SCALED_ROWS = """
+{own_steps} = Gather ({steps}, {ids})
+{own_scales} = Gather ({scales}, {ids})
+{floats} = Cast <to = 1> ({own_steps})
+{result} = Mul ({floats}, {own_scales})
 """
 
 
@@ -81,7 +91,7 @@ def add_attention(graph: onnx.GraphProto, config: Any) -> None:
             graph.node.extend(_nodes(_FUSED_ATTENTION.replace("@", f"attention_{number}_"), states=node.input[0]))
     else:
         _add_weights(graph, attention_one=np.array([1]), attention_axis=np.array(1), attention_unit=np.ones(1, "f"))
-        graph.node.extend(_nodes(_ALL_READ if config.classifier_pooling == "mean" else _FIRST_READS))
+        graph.node.extend(_nodes(_ALL_READ if getattr(config, "classifier_pooling", None) == "mean" else _FIRST_READS))
         # In this order ONNX Runtime frees each layer's probabilities before it computes the next's.
         for number, node in reversed(list(enumerate(layers))):
             graph.node.extend(_nodes(_PLAIN_ATTENTION.replace("@", f"attention_{number}_"), shares=node.output[0]))
@@ -100,15 +110,45 @@ def add_entities(graph: onnx.GraphProto, weight: NDArray[np.float32], bias: NDAr
     graph.input.append(helper.make_tensor_value_info("is_entity", TensorProto.BOOL, [*shape, 1]))
 
 
-def halve_token_table(graph: onnx.GraphProto) -> None:
-    """Store the token vectors as float16, if that loses nothing. They are most of a multilingual model's size."""
-    stored = _weight(graph, _token_lookup(graph).input[0])
-    table = numpy_helper.to_array(stored)
-    half = table.astype(np.float16)
-    if np.array_equal(half, table):
-        stored.CopyFrom(numpy_helper.from_array(half, stored.name))
-        _follow_token_lookup(graph, "{states} = Cast <to = 1> (token_halves)", "token_halves")
-        del graph.value_info[:]
+def store_in_8_bits(graph: onnx.GraphProto) -> None:
+    """Store as whole numbers and scales each matrix that loses nothing by it, as those of a cut model do.
+
+    ONNX Runtime multiplies them out on loading, so all arithmetic stays in float32. A table that is only looked up in
+    stays small in memory too.
+    """
+    for stored in list(graph.initializer):
+        if stored.data_type != TensorProto.FLOAT or len(stored.dims) != 2 or math.prod(stored.dims) < _FEWEST_WEIGHTS:
+            continue
+        name, exact = stored.name, _steps_and_scales(numpy_helper.to_array(stored))
+        if exact is None:
+            continue
+        steps, scales, axis = exact
+        names = {part: f"{name}/{part}" for part in ("steps", "scales", "floats", "own_steps", "own_scales")}
+        users = [position for position, node in enumerate(graph.node) if name in node.input]
+        if len(users) == 1 and graph.node[users[0]].op_type == "Gather" and axis == 0:
+            position = users[0]
+            lookup = graph.node.pop(position)
+            nodes = _nodes(_SCALED_ROWS, ids=lookup.input[1], result=lookup.output[0], **names)
+        else:
+            position, scales = 0, scales.ravel()
+            nodes = [helper.make_node("DequantizeLinear", [names["steps"], names["scales"]], [name], axis=axis)]
+        stored.CopyFrom(numpy_helper.from_array(steps, names["steps"]))
+        _add_weights(graph, **{names["scales"]: scales})
+        for node in reversed(nodes):
+            graph.node.insert(position, node)
+    del graph.value_info[:]
+
+
+def _steps_and_scales(weights: NDArray[np.float32]) -> tuple[NDArray[np.int8], NDArray[np.float32], int] | None:
+    """With a scale for each row (axis 0) or for each column (axis 1), if either is exact."""
+    for axis in (0, 1):
+        largest = np.abs(weights).max(1 - axis, keepdims=True)
+        scales = np.maximum(largest, np.float32(1e-12)) / np.float32(LARGEST_STEP)
+        steps = weights / scales
+        whole = steps.round()
+        if np.abs(steps - whole).max() < 1e-3:
+            return whole.astype(np.int8), scales, axis
+    return None
 
 
 def _add_query_and_key(graph: onnx.GraphProto, attention: onnx.NodeProto, heads: int, prefix: str) -> None:
@@ -119,7 +159,8 @@ def _add_query_and_key(graph: onnx.GraphProto, attention: onnx.NodeProto, heads:
         "query_weight": query,
         "query_bias": bias,
         "shape": np.array([-1, heads, width]),
-        "key_weight": key.T.reshape(heads, width, -1) / np.float32(math.sqrt(width)),
+        "key_rows": key.T / np.float32(math.sqrt(width)),
+        "key_shape": np.array([heads, width, -1]),
     }
     _add_weights(graph, **{prefix + name: values for name, values in weights.items()})
 

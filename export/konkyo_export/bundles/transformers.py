@@ -1,8 +1,11 @@
 """Converts transformers to a bundle, which takes its place only if it agrees with them."""
 
 import dataclasses
+import shutil
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from pathlib import Path
+from statistics import StatisticsError, correlation, fmean
 from typing import Any
 
 from konkyo.classifier import Classifier
@@ -10,12 +13,16 @@ from konkyo.evaluation.metrics import binary_metrics
 from konkyo.inference.bundle import open_bundle
 from konkyo.inference.engine import Engine
 from konkyo.inference.head import PairHead
-from konkyo.pairs.scorers.encoders import BiEncoder, CrossEncoder
+from konkyo.pairs.scorers import word_table
+from konkyo.pairs.scorers.encoders import BiEncoder, CrossEncoder, SentenceBert
+from konkyo.pairs.scorers.phrase_model import THESAURUS
+from konkyo.pairs.verdict import judge
 from konkyo.tables.pairs import LabelledPair
 from konkyo.tables.texts import LabelledText
 from konkyo_export.bundles import checking, graphs
 from konkyo_export.bundles.checking import TorchClassifier
 from konkyo_export.bundles.writing import (
+    CARD,
     CLASSIFIER_CHARACTERS,
     LABELS,
     MAX_CHARACTERS,
@@ -23,17 +30,18 @@ from konkyo_export.bundles.writing import (
     drafting,
     finish_bundle,
 )
-from konkyo_export.checkpoints import loading, tokenizing
+from konkyo_export.checkpoints import heads, loading, tokenizing
 from konkyo_export.checkpoints.injection import Knowledge
 from konkyo_export.errors import ExportError
 from konkyo_export.work import report
 
 COSINE_SCALE = 20  # as in sentence-transformers' CoSENT and ranking losses
+WORDS_CARD = "word-vectors.md"
 PAIR_SUMMARY = """\
 A konkyo bundle that says whether two Japanese texts mean the same. {}
 To use it: `konkyo explain A B --model FOLDER`."""
 WORKINGS = {
-    "cross-encoder": "A cross-encoder reads both texts, and a Sentence-BERT pairs their phrases.",
+    "cross-encoder": "A cross-encoder reads both texts, and an embedder pairs their phrases.",
     "bi-encoder": "A Sentence-BERT reads each text alone, and the cosine of the two is explained.",
 }
 CLASSIFIER_SUMMARY = """\
@@ -45,6 +53,13 @@ def check_convertible(model: Any, tokenizer: Any, name: str) -> None:
     """Refuse a transformer or a tokenizer that no bundle can hold. Call it before training."""
     graphs.check_architecture(model, name)
     tokenizing.check_tokenizer(tokenizer, name)
+
+
+def embedder_name(name: str | None) -> str:
+    """What a card says pairs the phrases."""
+    if name:
+        return loading.public_name(name)
+    return f"the word vectors and thesaurus of konkyo's default model, unchanged, under CC BY-SA 4.0: see {WORDS_CARD}"
 
 
 def usable_embedder(name: str, dictionary: str | None) -> Any:
@@ -68,25 +83,30 @@ def write_pair_bundle(
     head: PairHead | None = None,
     knowledge: Knowledge | None = None,
 ) -> dict[str, Any]:
-    """Write a cross-encoder and a Sentence-BERT, and give the figures."""
+    """Write a cross-encoder, with a Sentence-BERT or else the default model's word vectors, and give the figures."""
     texts = [(pair.a, pair.b) for pair in test]
     with drafting(output) as draft:
         report("Converting to ONNX")
-        fused = {
-            "fused_classifier_nodes": graphs.write_classifier(model, draft / "classifier.onnx"),
-            "fused_embedder_nodes": graphs.write_embedder(embedder, draft / "embedder.onnx"),
-        }
+        fused = {"fused_classifier_nodes": graphs.write_classifier(model, draft / "classifier.onnx")}
         settings = {
             "classifier": tokenizing.write_settings(model, tokenizer, draft, "classifier", knowledge),
-            "embedder": tokenizing.write_settings(embedder[0].auto_model, embedder.tokenizer, draft, "embedder"),
             "head": dataclasses.asdict(head or PairHead()),
+            "outputs": heads.output_names(model.config),
         }
+        if embedder:
+            fused["fused_embedder_nodes"] = graphs.write_embedder(embedder, draft / "embedder.onnx")
+            settings["embedder"] = tokenizing.write_settings(
+                embedder[0].auto_model, embedder.tokenizer, draft, "embedder"
+            )
+        else:
+            _copy_word_vectors(draft)
 
         def measure() -> Measured:
             scorer = CrossEncoder(open_bundle(draft), Engine("cpu"))
             figures = _test_figures(scorer, test)
             figures["largest_probability_gap"] = checking.check_cross_encoder(scorer, model, tokenizer, texts)
-            figures["largest_vector_gap"] = checking.check_embedder(scorer, embedder, texts)
+            if isinstance(scorer.pairing, SentenceBert):
+                figures["largest_vector_gap"] = checking.check_embedder(scorer.pairing, embedder, texts)
             return figures | fused, checking.pair_references(scorer)
 
         return _finish_pair_bundle(draft, output, "cross-encoder", settings, provenance, measure)
@@ -159,12 +179,31 @@ def _finish_pair_bundle(
     return finish_bundle(draft, summary, provenance, measure, name=name, max_characters=MAX_CHARACTERS, **about)
 
 
+def _copy_word_vectors(draft: Path) -> None:
+    """A copy, so that the bundle's answers never change with konkyo's default. Their card gives their terms."""
+    default = open_bundle(None)
+    for name in (*word_table.FILES, THESAURUS):
+        shutil.copyfile(default.path(name), draft / name)
+    shutil.copyfile(default.folder / CARD, draft / WORDS_CARD)
+
+
 def _test_figures(scorer: CrossEncoder, test: Sequence[LabelledPair]) -> dict[str, Any]:
+    """Accuracy is over the pairs' own labels or meanings, if they have them, and otherwise of similar."""
     if not test:
         return {}
-    probabilities = checking.probabilities(scorer, [(pair.a, pair.b) for pair in test])
-    metrics = binary_metrics([pair.similar for pair in test], probabilities, threshold=0.5)
+    texts = [(pair.a, pair.b) for pair in test]
+    if all(pair.label for pair in test):
+        labels = [max(chances, key=chances.__getitem__) for chances in scorer.predict(texts)]
+        return {"test_accuracy": fmean(label == pair.label for label, pair in zip(labels, test, strict=True))}
+    outputs = checking.outputs(scorer, texts)
+    verdicts = [judge(output, 0.5) for output in outputs]
+    if all(pair.meaning for pair in test):
+        return {"test_accuracy": fmean(v.meaning == pair.meaning for v, pair in zip(verdicts, test, strict=True))}
+    metrics = binary_metrics([pair.similar for pair in test], [verdict.probability for verdict in verdicts], 0.5)
     figures = {"test_accuracy": metrics.accuracy.value}
     if metrics.auc is not None:
         figures["test_auc"] = metrics.auc.value
+    if len(scorer.outputs) == 1:
+        with suppress(StatisticsError):  # too few pairs, or all alike
+            figures["test_pearson"] = correlation([pair.rating or 0 for pair in test], [row[0] for row in outputs])
     return figures

@@ -14,7 +14,7 @@ from konkyo_export.errors import ExportError
 from konkyo_export.work import report
 
 CARD = "README.md"
-CARD_NAMES = {"test_auc": "Test AUC"}  # where a key with spaces would not do
+CARD_NAMES = {"test_auc": "Test AUC", "test_pearson": "Test Pearson"}  # where a key with spaces would not do
 TOLERANCE = 1e-3
 
 # Of a pair model.

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from konkyo.inference.head import ClassifierHead, PairHead
+from konkyo.tables.pairs import ENTAILMENT_LABELS, ENTAILMENT_WORDS
 from konkyo_export.checkpoints.loading import Checkpoint
 from konkyo_export.checkpoints.request import KINDS, Request, Task
 from konkyo_export.errors import ExportError
@@ -52,10 +53,14 @@ def output_names(config: Any) -> list[str]:
 def read_pair_head(checkpoint: Checkpoint, config: Any, label: str | None, boundary: float | None) -> PairHead:
     """`label` is the user's name for the output that means similar, and `boundary` the score from which it does."""
     name, labels = checkpoint.name, output_names(config)
-    similar = _find_output(name, labels, label) if label is not None else _guess_similar_output(name, labels)
     gives = _kind_of_output(checkpoint, config)
+    entailment = _entailment_outputs(labels) if label is None and gives == "softmax" else None
+    if entailment:
+        similar = entailment[0]
+    else:
+        similar = _guess_similar_output(name, labels) if label is None else _find_output(name, labels, label)
     _check_boundary(name, gives, boundary, "--similar-from", "a pair is similar")
-    return PairHead(similar, gives == "softmax", boundary or 0.0)
+    return PairHead(similar, gives == "softmax", boundary or 0.0, entailment=entailment)
 
 
 def read_classifier_head(checkpoint: Checkpoint, config: Any, boundary: float | None) -> ClassifierHead:
@@ -103,6 +108,8 @@ def _signs(checkpoint: Checkpoint, request: Request) -> dict[Task, str]:
     labels = checkpoint.config.get("id2label") or {}
     trained_on = checkpoint.config.get("finetuning_task")
     reasons = [f"its label {label}" for label in labels.values() if str(label).lower() in SIMILAR]
+    if _entailment_outputs([str(label) for label in labels.values()]):
+        reasons.append("its labels of entailment")
     reasons += request.given("pair")
     signs: dict[Task, str] = {}
     if reasons:
@@ -124,6 +131,12 @@ def _check_boundary(name: str, gives: str, boundary: float | None, option: str, 
         )
     if gives != "score" and boundary is not None:
         raise ExportError(f"{name} gives probabilities, so {option} does not apply")
+
+
+def _entailment_outputs(labels: Sequence[str]) -> list[int] | None:
+    """The positions of entailment, neutral and contradiction, if those are the labels."""
+    names = [ENTAILMENT_WORDS.get(label.lower(), label) for label in labels]
+    return [names.index(name) for name in ENTAILMENT_LABELS] if sorted(names) == sorted(ENTAILMENT_LABELS) else None
 
 
 def _guess_similar_output(name: str, labels: Sequence[str]) -> int:

@@ -83,7 +83,7 @@ class EntityEmbedding(nn.Module):
         rows = [entity_row(number) for number in ids[places].tolist()]
         vectors = torch.from_numpy(self.entities.vectors(rows)).to(ids.device)
         states = nn.functional.embedding(ids.clamp(min=0), self.weight, self.tokens[0].padding_idx)
-        return states.index_put((places,), self.entity_projection(self.scale * vectors))
+        return states.index_put((places,), self.entity_projection(self.scale * vectors).to(states.dtype))
 
 
 def inject(model: Any, knowledge: Knowledge, checkpoint: Path | None = None) -> None:

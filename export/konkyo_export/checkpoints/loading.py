@@ -84,14 +84,14 @@ def load_classifier(name: str, knowledge: Knowledge | None = None) -> Any:
 
 
 def load_base(name: str, labels: Sequence[str]) -> Any:
-    """An encoder with a head for `labels`, ready to be fine-tuned."""
+    """An encoder with a head for `labels`, ready to be fine-tuned. A single label names the output of a regression."""
     inspect_checkpoint(name)
     with _load_errors(name):
         return AutoModelForSequenceClassification.from_pretrained(
             name,
             id2label=dict(enumerate(labels)),
             label2id={label: i for i, label in enumerate(labels)},
-            problem_type="single_label_classification",
+            problem_type="single_label_classification" if len(labels) > 1 else "regression",
             ignore_mismatched_sizes=True,
             trust_remote_code=False,
             dtype="float32",

@@ -13,10 +13,11 @@ KINDS = {"pair": "a model that compares two texts", "classifier": "a classifier 
 
 @dataclass(frozen=True)
 class Request:
-    """The command's options, each None unless it was given."""
+    """The command's options, each None or False unless it was given."""
 
     task: Task | None = None
     mecab_dictionary: str | None = None
+    uncut: bool = False
     similar_label: str | None = None
     similar_from: float | None = None
     embedder: str | None = None

@@ -16,11 +16,11 @@ def register(commands: options.Commands) -> None:
     parser.add_argument("checkpoint", metavar="CHECKPOINT", help="a hub name or a folder")
     options.add_output_option(parser)
     parser.add_argument("--task", choices=get_args(Task), help="whether it reads two texts or one, if that is unclear")
-    options.add_dictionary_option(parser)
+    options.add_transformer_options(parser)
     add = parser.add_argument_group("for a model that compares two texts").add_argument
     add("--similar-label", metavar="LABEL", help="the label that means similar, by name or by position from 0")
     add("--similar-from", type=options.number, metavar="X", help="the cosine or raw score from which a pair is similar")
-    add("--embedder", metavar="MODEL", help="what pairs a cross-encoder's phrases (default: multilingual MiniLM)")
+    add("--embedder", metavar="MODEL", help="a Sentence-BERT to pair phrases (default: konkyo's word vectors)")
     add = parser.add_argument_group("for a classifier of single texts").add_argument
     add("--labels", type=_labels, metavar="A,B,...", help="names for the outputs, in order; two for a single output")
     add("--boundary", type=options.number, metavar="X", help="the raw score from which a text gets the second label")

@@ -6,7 +6,7 @@ import math
 import os
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import fields
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias, get_args
 
@@ -16,7 +16,7 @@ from konkyo.inference.bundle import open_bundle
 from konkyo.inference.mecab import DICTIONARIES
 from konkyo.knowledge.linking import Linking
 from konkyo.tables.pairs import LabelledPairs, read_labelled_pairs
-from konkyo_export.finetune.recipe import DEFAULT_BASE, FineTuneRecipe
+from konkyo_export.finetune.recipe import DEFAULT_BASE, PAPER_RECIPE, FineTuneRecipe
 
 if TYPE_CHECKING:
     from konkyo_export.finetune.base import Base
@@ -55,29 +55,44 @@ def add_training_options(parser: argparse.ArgumentParser) -> None:
     add("--save-checkpoint", type=Path, metavar="DIR", help="also keep the fine-tuned PyTorch weights, in a new folder")
     add("--data-credit", metavar="TEXT", help="who made the data, for the card")
     add("--data-licence", metavar="TEXT", help="the data's licence, for the card")
-    add_dictionary_option(parser)
+    add_transformer_options(parser)
 
 
-def add_dictionary_option(parser: argparse.ArgumentParser) -> None:
+def add_transformer_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--uncut", action="store_true", help="keep the whole vocabulary, and the weights in 32 bits")
     parser.add_argument("--mecab-dictionary", choices=DICTIONARIES, help="for a MeCab model that does not name its own")
 
 
-def add_recipe_options(parser: argparse.ArgumentParser, recipe: FineTuneRecipe) -> None:
+def add_recipe_options(
+    parser: argparse.ArgumentParser, recipe: FineTuneRecipe, paper: FineTuneRecipe | None = None
+) -> None:
+    """With `paper`, which is for two labels, the defaults wait until the labels are known."""
+
+    def default(name: str) -> str:
+        other = f", or {getattr(paper, name)} for two labels" if paper else ""
+        return f"(default: {getattr(recipe, name)}{other})"
+
     add = parser.add_argument_group("training").add_argument
-    add("--epochs", type=count, metavar="N", help="the most epochs (default: %(default)s)")
-    add("--patience", type=count, metavar="N", help="stop after N epochs with no better validation loss (%(default)s)")
-    add("--batch-size", type=count, metavar="N", help="examples in a step (default: %(default)s)")
-    add("--learning-rate", type=rate, metavar="X", help="AdamW's highest rate (default: %(default)s)")
-    add("--seed", type=seed, metavar="N", help="for the split and the training (default: %(default)s)")
+    add("--epochs", type=count, metavar="N", help=f"the most epochs {default('epochs')}")
+    add(
+        "--patience",
+        type=count,
+        metavar="N",
+        help=f"stop after N epochs with no better validation loss ({recipe.patience})",
+    )
+    add("--batch-size", type=count, metavar="N", help=f"examples in a step {default('batch_size')}")
+    add("--learning-rate", type=rate, metavar="X", help=f"AdamW's highest rate {default('learning_rate')}")
+    add("--seed", type=seed, metavar="N", help=f"for the split and the training (default: {recipe.seed})")
     add("--train-vocabulary", action="store_true", help="also train the table of token vectors, which is slower")
-    parser.set_defaults(**vars(recipe))
+    parser.set_defaults(**(dict.fromkeys(vars(recipe)) if paper else vars(recipe)))
 
 
-def recipe_from(arguments: argparse.Namespace) -> FineTuneRecipe:
-    return FineTuneRecipe(**{field.name: getattr(arguments, field.name) for field in fields(FineTuneRecipe)})
+def recipe_from(arguments: argparse.Namespace, defaults: FineTuneRecipe = PAPER_RECIPE) -> FineTuneRecipe:
+    given = {name: getattr(arguments, name) for name in vars(defaults)}
+    return replace(defaults, **{name: value for name, value in given.items() if value is not None})
 
 
-def pairs_from(arguments: argparse.Namespace, *, bands: bool = True) -> LabelledPairs:
+def pairs_from(arguments: argparse.Namespace, **reading: Any) -> LabelledPairs:
     return read_labelled_pairs(
         arguments.train,
         a=arguments.column_a,
@@ -85,7 +100,7 @@ def pairs_from(arguments: argparse.Namespace, *, bands: bool = True) -> Labelled
         label=arguments.column_label,
         sheet=arguments.sheet,
         encoding=arguments.encoding,
-        bands=bands,
+        **reading,
     )
 
 
@@ -102,7 +117,7 @@ def base_from(arguments: argparse.Namespace, window: int | None = None) -> "Base
     from konkyo_export.finetune.base import Base
 
     knowledge = Knowledge.open(arguments.knowledge, arguments.linking or "context") if arguments.knowledge else None
-    return Base(arguments.base, arguments.mecab_dictionary, window, knowledge)
+    return Base(arguments.base, arguments.mecab_dictionary, window, knowledge, cut=not arguments.uncut)
 
 
 def load_libraries() -> None:
@@ -118,7 +133,8 @@ def load_libraries() -> None:
 
 def print_written(output: Path, figures: dict[str, Any], *news: str) -> None:
     agreement = f"probabilities within {figures['largest_probability_gap']:.0e} of PyTorch's"
-    print(printable(f"Wrote {output}: {', '.join([*news, agreement])}"))
+    megabytes = sum(path.stat().st_size for path in output.iterdir()) / 1e6
+    print(printable(f"Wrote {output}: {', '.join([*news, agreement])}; {megabytes:,.0f} MB"))
 
 
 def bounded(kind: Callable[[str], float], low: float, high: float, wanted: str) -> Callable[[str], float]:

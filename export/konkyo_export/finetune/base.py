@@ -18,28 +18,29 @@ from konkyo_export.work import identify, report
 
 @dataclass(frozen=True)
 class Base:
-    """The encoder to start from, and how it is to read. `window` and `layers` are for single texts alone."""
+    """The encoder to start from, how it is to read, and whether it is `cut` down once it is trained.
+
+    Only a classifier of single texts has a `window` and `layers`.
+    """
 
     name: str = DEFAULT_BASE
     dictionary: str | None = None
     window: int | None = None
     knowledge: Knowledge | None = None
     layers: int | None = None
+    cut: bool = True
 
     @property
     def identity(self) -> list[object]:
         knowledge = self.knowledge and self.knowledge.identity
         return [identify(self.name), self.dictionary, self.window, knowledge, self.layers]
 
-    def load(self, labels: Sequence[str], seed: int, *, round_token_table: bool = False) -> tuple[Any, Any]:
+    def load(self, labels: Sequence[str], seed: int) -> tuple[Any, Any]:
         """The encoder with a new head for `labels`, and its tokenizer."""
         set_seed(seed)  # for the new layers' weights
         model = loading.load_base(self.name, labels)
         tokenizer = loading.load_tokenizer(self.name, self.dictionary)
         check_convertible(model, tokenizer, self.name)
-        if round_token_table:  # rounded before training, it can be stored at half its size with no loss
-            table = model.get_input_embeddings().weight
-            table.data = table.data.half().float()
         if self.knowledge:
             injection.inject(model, self.knowledge)
         return model, tokenizer

@@ -19,6 +19,7 @@ from konkyo.inference.head import ClassifierHead
 from konkyo.inference.masking import Masker
 from konkyo.tables.texts import LabelledText
 from konkyo_export.bundles.checking import TorchClassifier
+from konkyo_export.bundles.cutting import cut_classifier
 from konkyo_export.bundles.transformers import write_classifier_bundle
 from konkyo_export.checkpoints import loading, tokenizing
 from konkyo_export.finetune.base import Base, check_destinations
@@ -50,6 +51,9 @@ def export_classifier(
         ngrams, parts = add_linear_part(data.labels, split, trained)
         provenance["training"] = dataclasses.asdict(recipe) | read_history(trained)
         provenance["parts"] = {"transformer_layers": model.config.num_hidden_layers} | parts
+        if base.cut:
+            texts, samples = [row.text for row in split.train], [(row.text,) for row in split.valid]
+            model, tokenizer, provenance["cut"] = cut_classifier(model, tokenizer, texts, samples)
         classifier = TorchClassifier(model, tokenizer, data.labels, ClassifierHead(), window, base.knowledge, ngrams)
         figures = write_classifier_bundle(output, classifier, split.valid, provenance)
         if checkpoint:
@@ -59,11 +63,10 @@ def export_classifier(
 
 def fine_tune(base: Base, labels: list[str], split: Split[LabelledText], recipe: FineTuneRecipe, folder: Path) -> None:
     """Train on windows, and leave the epoch with the best Brier score on whole texts in `folder`, with its scores."""
-    model, tokenizer = base.load(labels, recipe.seed, round_token_table=not recipe.train_vocabulary)
+    model, tokenizer = base.load(labels, recipe.seed)
     window = base.window_of(model, tokenizer)
     masker = tokenizing.runtime_masker(model, tokenizer, folder, base.knowledge)
     report("Fine-tuning the classifier")
-    _stop_dropout(model)
     windows = Windows(split.train, labels, masker, window)
     _keep_lower_layers(model, _layers(base, model, windows))
     train = WindowSampler(windows, recipe.seed)
@@ -151,15 +154,6 @@ class WindowSampler(TrainerCallback):
     def __getitem__(self, index: int) -> dict[str, Any]:
         rows, turn = self._slots[index]
         return rows[(WINDOWS_IN_AN_EPOCH * self._epoch + turn) % len(rows)]
-
-
-def _stop_dropout(model: Any) -> None:
-    """On a CPU, drawing its random numbers takes a third of the time, and so few epochs are no worse without it."""
-    for module in model.modules():
-        if isinstance(module, torch.nn.Dropout):
-            module.p = 0.0
-        if hasattr(module, "dropout_prob"):  # fused attention keeps its own
-            module.dropout_prob = 0.0
 
 
 def _layers(base: Base, model: Any, windows: Windows) -> int:

@@ -9,10 +9,11 @@ from typing import Any
 
 from konkyo.errors import InputError
 from konkyo.inference.masking import Masker
-from konkyo.tables.pairs import LabelledPair, LabelledPairs
+from konkyo.tables.pairs import MIDDLE_RATING, LabelledPair, LabelledPairs
 from konkyo.tables.texts import LabelledText
 from konkyo.text.sentence import check_text
 from konkyo_export.bundles.writing import CLASSIFIER_CHARACTERS, LABELS, MAX_CHARACTERS
+from konkyo_export.finetune.objective import TWO_LABELS, Objective
 from konkyo_export.finetune.recipe import FEWEST_EXAMPLES, Split, split_examples
 
 VALIDATION_SHARE = 0.1
@@ -25,6 +26,7 @@ class PairData:
     limit: int | None = None
     credit: str | None = None
     licence: str | None = None
+    objective: Objective = TWO_LABELS
 
     def split(self, seed: int) -> Split[LabelledPair]:
         """A pair that is repeated, in either order, is never on both sides of the split."""
@@ -34,19 +36,24 @@ class PairData:
         split = split_examples(self.labelled.pairs, lambda pair: frozenset((pair.a, pair.b)), seed, self.limit)
         seen = {pair.similar for pair in split.train}
         if len(seen) < len(LABELS):
-            raise InputError(f"{self.path}: every training pair is {LABELS[seen.pop()]}, and training needs both kinds")
+            message = f"{self.path}: every training pair is {LABELS[seen.pop()]}, and training needs both kinds"
+            if self.objective.kind == "ratings":
+                message += f" (ratings run from 0 to 5 and are similar from {MIDDLE_RATING:g}; "
+                message += "if the numbers are labels, name the one that means similar with --similar-label)"
+            raise InputError(message)
         return split
 
     def tokenize(self, pairs: Sequence[LabelledPair], masker: Masker) -> list[dict[str, Any]]:
         """Rows for the Trainer. A pair past the model's window is refused, never cut."""
         rows = []
         for pair in pairs:
-            try:
-                ids, first_segment = masker.pair(pair.a, pair.b)
-            except InputError as error:
-                raise InputError(f"{self.path}, row {pair.number}: {error}") from error
-            segments = [int(position >= first_segment) for position in range(len(ids))]
-            rows.append({"input_ids": list(ids), "token_type_ids": segments, "label": int(pair.similar)})
+            for a, b, target in self.objective.examples(pair):
+                try:
+                    ids, first_segment = masker.pair(a, b)
+                except InputError as error:
+                    raise InputError(f"{self.path}, row {pair.number}: {error}") from error
+                segments = [int(position >= first_segment) for position in range(len(ids))]
+                rows.append({"input_ids": list(ids), "token_type_ids": segments, "label": target})
         return rows
 
     def describe(self, split: Split[LabelledPair]) -> dict[str, Any]:
@@ -55,6 +62,7 @@ class PairData:
             "credit": self.credit,
             "licence": self.licence,
             "pairs": {"train": len(split.train), "validation": len(split.valid), "test": len(split.test)},
+            "learned": self.objective.kind,
             "left_out_for_their_rating": self.labelled.left_out,
         }
 

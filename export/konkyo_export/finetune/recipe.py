@@ -16,7 +16,7 @@ T = TypeVar("T")
 
 @dataclass(frozen=True)
 class FineTuneRecipe:
-    """The defaults are the pair paper's. The rate rises over the share `warmup` of the steps, and then falls to 0."""
+    """The rate rises over the share `warmup` of the steps, and then falls to 0."""
 
     epochs: int = 10
     patience: int = 3
@@ -25,9 +25,12 @@ class FineTuneRecipe:
     seed: int = 0
     train_vocabulary: bool = False
     warmup: float = 0.0
+    dropout: bool = True
 
 
-CLASSIFIER_RECIPE = FineTuneRecipe(epochs=6, learning_rate=2e-4, warmup=0.1)
+PAPER_RECIPE = FineTuneRecipe()
+PAIR_RECIPE = FineTuneRecipe(epochs=3, batch_size=32, learning_rate=2e-4, warmup=0.1, dropout=False)
+CLASSIFIER_RECIPE = FineTuneRecipe(epochs=6, learning_rate=2e-4, warmup=0.1, dropout=False)
 
 
 @dataclass(frozen=True)

@@ -31,6 +31,8 @@ def classifier_trainer(
 ) -> Any:
     """A Trainer for `fit`. `settings` replace its usual arguments."""
     model.get_input_embeddings().weight.requires_grad_(recipe.train_vocabulary)
+    if not recipe.dropout:
+        _stop_dropout(model)
     return Trainer(
         model,
         TrainingArguments(**_settings(recipe, folder) | settings),
@@ -76,9 +78,9 @@ def fit(trainer: Any, recipe: FineTuneRecipe, folder: Path) -> None:
 
 
 def read_history(folder: Path) -> dict[str, Any]:
-    """How many epochs ran, and which was kept."""
+    """How many epochs ran, which was kept, and its loss."""
     losses = json.loads((folder / HISTORY).read_bytes())
-    return {"epochs_run": len(losses), "best_epoch": losses.index(min(losses)) + 1}
+    return {"epochs_run": len(losses), "best_epoch": losses.index(min(losses)) + 1, "validation_loss": min(losses)}
 
 
 class _EmbedderTrainer(SentenceTransformerTrainer):
@@ -119,7 +121,25 @@ def _settings(recipe: FineTuneRecipe, folder: Path) -> dict[str, Any]:
         "restore_callback_states_from_checkpoint": True,
         "dataloader_pin_memory": torch.cuda.is_available(),
         "report_to": "none",
+        **_precision(),
     }
+
+
+def _precision() -> dict[str, bool]:
+    """Multiply in bfloat16 where the processor can do so itself. The weights stay in float32."""
+    if torch.cuda.is_available():
+        return {"bf16": torch.cuda.is_bf16_supported(including_emulation=False)}
+    native = getattr(torch.cpu, "_is_avx512_bf16_supported", None)
+    return {"bf16": True, "use_cpu": True} if native and native() else {}
+
+
+def _stop_dropout(model: Any) -> None:
+    """On a CPU, drawing its random numbers takes a third of the time, and a few epochs are no worse without it."""
+    for module in model.modules():
+        if isinstance(module, torch.nn.Dropout):
+            module.p = 0.0
+        if hasattr(module, "dropout_prob"):  # fused attention keeps its own
+            module.dropout_prob = 0.0
 
 
 def _last_checkpoint(epochs: Path) -> str | None:

@@ -4,6 +4,7 @@ import ctypes
 import functools
 import io
 import os
+import sys
 import weakref
 from collections.abc import Callable, Mapping
 from contextlib import redirect_stdout
@@ -93,7 +94,11 @@ class Engine:
         options.log_severity_level = 4
         options.enable_mem_pattern = False  # it keeps a plan for every input shape ever seen
         options.add_session_config_entry("session.force_spinning_stop", "1")  # no CPU use between calls
-        return onnxruntime.InferenceSession(str(path), options, providers=[provider], enable_fallback=False)
+        # Weights stored in 8 bits are multiplied out now. In arithmetic of 8 bits, a row would depend on its batch.
+        options.add_session_config_entry("session.disable_quant_qdq", "1")
+        session = onnxruntime.InferenceSession(str(path), options, providers=[provider], enable_fallback=False)
+        _release_freed_memory()
+        return session
 
 
 class Graph:
@@ -144,6 +149,13 @@ def _abandon_sessions() -> None:
 
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_abandon_sessions)
+
+
+def _release_freed_memory() -> None:
+    """Loading frees about as much as the file holds, which glibc would keep from the system."""
+    trim = getattr(ctypes.CDLL(None), "malloc_trim", None) if sys.platform == "linux" else None
+    if trim:
+        trim(0)
 
 
 def _device_error(*parts: object) -> DeviceError:

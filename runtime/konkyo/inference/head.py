@@ -1,5 +1,6 @@
 """What a transformer's outputs mean."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -32,14 +33,22 @@ class ClassifierHead:
 
 @dataclass(frozen=True)
 class PairHead:
-    """Output number `similar` competes with the others in a softmax, or is measured against `boundary`."""
+    """Output number `similar` competes with the others in a softmax, or is `scale` times its lead over `boundary`.
+
+    A model that is read in both directions has `entailment`: the numbers of its outputs for entailment, neutral and
+    contradiction.
+    """
 
     similar: int = 1
     softmax: bool = True
     boundary: float = 0.0
+    scale: float = 1.0
+    entailment: Sequence[int] | None = None
 
     def log_odds(self, logits: Floats) -> float:
-        return float(_against_rest(logits, self.similar) if self.softmax else logits[self.similar] - self.boundary)
+        if self.softmax:
+            return float(_against_rest(logits, self.similar))
+        return float(self.scale * (logits[self.similar] - self.boundary))
 
 
 def _against_rest(logits: Floats, index: int) -> Floats:

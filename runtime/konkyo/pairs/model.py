@@ -1,5 +1,6 @@
 """A loaded pair model: from texts to analysed pairs, and from those to scores and explanations."""
 
+import json
 from collections.abc import Sequence
 
 from konkyo.core.arrays import Floats, log_odds, probability
@@ -14,7 +15,7 @@ from konkyo.pairs.reader import SplitterName, TextReader
 from konkyo.pairs.relations import has_clash, relate
 from konkyo.pairs.result import Evidence, Explanation
 from konkyo.pairs.scorers.encoders import BiEncoder, CrossEncoder
-from konkyo.pairs.scorers.phrase_model import PhraseModel
+from konkyo.pairs.scorers.phrase_model import THESAURUS, PhraseModel
 from konkyo.pairs.scorers.scorer import Scorer, ask
 from konkyo.pairs.verdict import Verdict, judge, label_of
 from konkyo.text.facts import Facts, Thesaurus, Vocabulary
@@ -108,7 +109,8 @@ class PairModel:
             raise InputError(f"a glossary needs a phrase model such as the default: a {kind} cannot read one")
         if kind == "bi-encoder":
             return BiEncoder(self.bundle, self.engine), {}
-        return CrossEncoder(self.bundle, self.engine), {}
+        thesaurus = json.loads(self.bundle.path(THESAURUS).read_bytes()) if THESAURUS in self.bundle.files else {}
+        return CrossEncoder(self.bundle, self.engine), thesaurus
 
     def _judge(self, output: Sequence[float], pair: Pair, mask: Mask) -> Verdict:
         return judge(output, self.threshold, clash=has_clash(pair, mask))

@@ -17,16 +17,23 @@ LABEL_NAMES = ("label", "score", "ラベル", "rating", "similarity", "正解", 
 SIMILAR_WORDS = {"similar", "same", "true", "yes", "類似", "同じ", "同義", "はい", "○", "〇", "◯"}
 DISSIMILAR_WORDS = {"dissimilar", "different", "false", "no", "非類似", "違う", "異なる", "いいえ", "×", "✕", "✗"}
 MEANING_WORDS = {fold(word): word for word in ("same", "a_says_more", "b_says_more", "conflict", "different")}
+ENTAILMENT_LABELS = ("entailment", "neutral", "contradiction")
+ENTAILMENT_WORDS = dict(zip((*ENTAILMENT_LABELS, "含意", "中立", "矛盾"), 2 * ENTAILMENT_LABELS, strict=True))
 
 # The paper's bands on the scale of 0 to 5.
 SIMILAR_FROM = 3.8
 DISSIMILAR_FROM, DISSIMILAR_TO = 2.0, 2.6
 MIDDLE_RATING = (DISSIMILAR_TO + SIMILAR_FROM) / 2
 
+MOST_LABELS = 100  # a column with more holds texts or ids
+
 
 @dataclass(frozen=True)
 class LabelledPair:
-    """Two texts and whether they mean the same; `rating` and `meaning` are set only in a file that has them."""
+    """Two texts and whether they mean the same.
+
+    `rating` and `meaning` are set only in a file that has them, and `label` in one with a set of labels of its own.
+    """
 
     number: int
     a: str
@@ -34,6 +41,7 @@ class LabelledPair:
     similar: bool
     rating: float | None
     meaning: str | None = None
+    label: str | None = None
 
 
 @dataclass(frozen=True)
@@ -58,11 +66,57 @@ def read_labelled_pairs(
     sheet: str | None = None,
     encoding: str | None = None,
     bands: bool = True,
+    entailment: bool = False,
+    similar_label: str | None = None,
 ) -> LabelledPairs:
-    """Read pairs labelled by words, by 0 and 1, by meanings, or by ratings: without `bands`, all of 0 to 5."""
+    """Read pairs labelled by words, by 0 and 1, by meanings, or by ratings: without `bands`, all of 0 to 5.
+
+    With `entailment` they may have its labels too. With `similar_label` they may have any, of which that means similar.
+    """
     columns = pair_columns(a, b) | {"label": Column(LABEL_NAMES, label, exact=True)}
     with open_table(path, columns, sheet, encoding) as table:
-        rows = [(row, _label(row, path)) for row in table]
+        rows = []
+        for row in table:
+            check_row(row, path)
+            rows.append(row)
+    if similar_label is not None:
+        return _by_own_labels(rows, similar_label, path)
+    if entailment and any(fold(row.fields["label"]) in ENTAILMENT_WORDS for row in rows):
+        return _by_entailment(rows, path)
+    return _by_closeness([(row, _label(row, path)) for row in rows], bands)
+
+
+def _by_own_labels(rows: list[TableRow], similar_label: str, path: Path) -> LabelledPairs:
+    names: dict[str, str] = {}  # a label is spelled as it first appears
+    pairs = []
+    for row in rows:
+        key = fold(row.fields["label"])
+        name = names.setdefault(key, " ".join(row.fields["label"].split()))
+        similar = key == fold(similar_label)
+        pairs.append(LabelledPair(row.number, row.fields["a"], row.fields["b"], similar, None, label=name))
+    if len(names) > MOST_LABELS:
+        raise InputError(f"{path} has {len(names):,} different labels: choose another column with --column-label")
+    if fold(similar_label) not in names:
+        raise InputError(
+            f"--similar-label {similar_label} is not one of the labels of {path}: {', '.join(names.values())}"
+        )
+    return LabelledPairs(pairs, left_out=0)
+
+
+def _by_entailment(rows: list[TableRow], path: Path) -> LabelledPairs:
+    pairs = []
+    for row in rows:
+        name = ENTAILMENT_WORDS.get(fold(row.fields["label"]))
+        if name is None:
+            raise InputError(
+                f"{path}, row {row.number}: the label {row.fields['label']!r} is not entailment, neutral or "
+                "contradiction; to learn other labels, name the one that means similar with --similar-label"
+            )
+        pairs.append(LabelledPair(row.number, row.fields["a"], row.fields["b"], name == "entailment", None, label=name))
+    return LabelledPairs(pairs, left_out=0)
+
+
+def _by_closeness(rows: list[tuple[TableRow, bool | float]], bands: bool) -> LabelledPairs:
     rated = any(value not in (0, 1) for _, value in rows)
     words = {fold(row.fields["label"]) for row, _ in rows}
     by_meaning = bool(words & MEANING_WORDS.keys() - {"same", "different"})  # those two alone are yes and no
@@ -77,7 +131,6 @@ def read_labelled_pairs(
 
 
 def _label(row: TableRow, path: Path) -> bool | float:
-    check_row(row, path)
     text = row.fields["label"]
     if (word := fold(text)) in SIMILAR_WORDS | DISSIMILAR_WORDS | MEANING_WORDS.keys():
         return word in SIMILAR_WORDS

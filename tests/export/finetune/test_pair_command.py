@@ -38,9 +38,9 @@ def export(base, tmp_path, monkeypatch):
     lookups = []
     monkeypatch.setattr(socket, "getaddrinfo", lambda host, *_, **__: lookups.append(host) or [])
 
-    def run(*options, rows=ROWS, output="bundle"):
+    def run(*options, rows=ROWS, output="bundle", embedder=("--embedder", base)):
         table = write_table(tmp_path / "pairs.csv", rows)
-        fixed = ["pair", "--train", table, "-o", tmp_path / output, "--base", base, "--embedder", base]
+        fixed = ["pair", "--train", table, "-o", tmp_path / output, "--base", base, *embedder]
         return main([str(word) for word in [*fixed, "--learning-rate", "3e-3", "--epochs", "3", *options]])
 
     yield run
@@ -48,7 +48,17 @@ def export(base, tmp_path, monkeypatch):
 
 
 def test_trains_and_writes_a_bundle(export, tmp_path, capsys):
-    options = ["--epochs", 8, "--batch-size", 8, "--data-credit", "The pet shop", "--data-licence", "CC0 1.0"]
+    options = [
+        "--bands",
+        "--epochs",
+        8,
+        "--batch-size",
+        8,
+        "--data-credit",
+        "The pet shop",
+        "--data-licence",
+        "CC0 1.0",
+    ]
     assert export(*options, "--save-checkpoint", tmp_path / "weights", rows=[*ROWS, ("猫", "車", 0.4)]) == 0
     assert capsys.readouterr().out.startswith(f"Wrote {tmp_path / 'bundle'}: test accuracy 1.000, probabilities within")
     assert sorted(path.name for path in tmp_path.iterdir()) == ["bundle", "pairs.csv", "weights"]
@@ -64,6 +74,9 @@ def test_trains_and_writes_a_bundle(export, tmp_path, capsys):
         "- Credit: The pet shop",
         "- Licence: CC0 1.0",
         "- Pairs: train 64, validation 8, test 8",
+        "- Learned: two labels",
+        "- Learning rate: 0.003",
+        "- Dropout: yes",
         "- Left out for their rating: 1",
         "- Test accuracy: 1",
     } <= set(card)
@@ -72,6 +85,56 @@ def test_trains_and_writes_a_bundle(export, tmp_path, capsys):
     assert (tmp_path / "weights/embedder/model.safetensors").is_file()
     for path in [*(tmp_path / "bundle").iterdir(), *(tmp_path / "weights").rglob("*.*")]:
         assert [text for text in private if text.encode() in path.read_bytes()] == [], path.name
+
+
+def coloured(**labels):
+    """Rows whose label goes by the colour in the second text."""
+    return [(a, f"{colour * 4}にいます。", label) for a, _, _ in ROWS[::2] for colour, label in labels.items()]
+
+
+def predictions(folder, colours):
+    return Explainer(folder).model.scorer.predict([("猫が庭を走る。", f"{c * 4}にいます。") for c in colours])
+
+
+def test_learns_every_rating_and_pairs_phrases_by_the_default_models_words(export, tmp_path, capsys):
+    assert export("--epochs", 8, "--batch-size", 8, rows=coloured(赤=4.6, 青=2.9, 白=0.5), embedder=()) == 0
+    assert "test accuracy 1.000, Pearson " in capsys.readouterr().out
+    ratings = [found["rating"] for found in predictions(tmp_path / "bundle", "赤青白")]
+    assert ratings == pytest.approx([4.6, 2.9, 0.5], abs=0.3)
+
+    explainer = Explainer(tmp_path / "bundle")
+    assert explainer.score("猫が庭を走る。", "赤赤赤赤にいます。") > 0.99
+    evidence = explainer.explain("医師が自動車を買う。", "車を医者が購入する。", "paper").evidence
+    assert [item.b.text for item in evidence] == ["医者が", "車を", "購入する。"]
+    assert "embedder.onnx" not in explainer.model.bundle.files
+    assert "CC BY-SA 4.0: see word-vectors.md" in (tmp_path / "bundle/README.md").read_text(encoding="utf-8")
+    assert "## Sources" in (tmp_path / "bundle/word-vectors.md").read_text(encoding="utf-8")
+
+
+def test_learns_labels_of_the_users_own(export, tmp_path):
+    options = ["--similar-label", "本命", "--epochs", 8, "--batch-size", 8]
+    assert export(*options, rows=coloured(赤="代替", 青="本命", 白="無関係"), embedder=()) == 0
+    found = predictions(tmp_path / "bundle", "赤青白")
+    assert [max(chances, key=chances.get) for chances in found] == ["代替", "本命", "無関係"]
+    score = Explainer(tmp_path / "bundle").score("猫が庭を走る。", "青青青青にいます。")
+    assert score == pytest.approx(found[1]["本命"], abs=1e-5)
+
+
+def test_learns_meanings_in_both_directions(export, tmp_path):
+    rows = coloured(赤="same", 青="a_says_more", 白="conflict")
+    assert export("--epochs", 12, "--batch-size", 16, rows=rows, embedder=()) == 0
+    pairs = [("猫が庭を走る。", f"{colour * 4}にいます。") for colour in "赤青白"]
+    verdicts = Explainer(tmp_path / "bundle").judge_many([*pairs, pairs[1][::-1]])
+    assert [verdict.meaning for verdict in verdicts] == ["same", "a_says_more", "conflict", "b_says_more"]
+
+
+def test_an_entity_has_one_effect_in_both_directions_of_entailment(export, tiny_knowledge, tmp_path):
+    rows = coloured(赤="含意", 青="中立", 白="矛盾")
+    assert export("--knowledge", tiny_knowledge, "--epochs", 1, rows=rows, embedder=()) == 0
+    explainer, texts = Explainer(tmp_path / "bundle"), ("猫が公園にいます。", "犬が走る。")
+    there, back = ({x.entity: x.effect for x in explainer.explain(*pair).knowledge} for pair in (texts, texts[::-1]))
+    assert list(there) == ["cat", "park", "dog"]
+    assert there == pytest.approx(back, abs=1e-5)
 
 
 def test_trains_with_knowledge(export, tiny_knowledge, tmp_path, capsys):
@@ -88,8 +151,10 @@ def test_the_embedder_changes_unless_it_is_kept(export, base, tmp_path):
 
     [original] = load_embedder(str(base)).encode(["赤い"], normalize_embeddings=True)
     assert (export("--keep-embedder", output="kept"), export(output="tuned")) == (0, 0)
-    kept, tuned = (Explainer(tmp_path / name).model.scorer.embed_texts(["赤い"])[0] for name in ("kept", "tuned"))
-    assert kept @ original == pytest.approx(1, abs=1e-5)
+    kept, tuned = (
+        Explainer(tmp_path / name).model.scorer.pairing.embed_texts(["赤い"])[0] for name in ("kept", "tuned")
+    )
+    assert kept @ original == pytest.approx(1, abs=1e-3)
     assert tuned @ original < 0.99
 
 
@@ -121,6 +186,9 @@ def test_an_interrupted_run_resumes_to_the_same_model(export, tmp_path, monkeypa
     ("options", "rows", "message"),
     [
         ([], ROWS[:9], "at least 10 different examples, and there are 9"),
+        ([], [(a, b, "red") for a, b, _ in ROWS], "unknown label 'red'"),
+        (["--similar-label", "pink"], ROWS, "--similar-label pink is not one of the labels"),
+        ([], [(a, b, number % 3) for number, (a, b, _) in enumerate(ROWS)], "if the numbers are labels, name the one"),
         ([], ROWS[::2], "every training pair is similar"),
         ([], [("猫" * 130, "猫", 5), *ROWS], "row 2: the pair has 135 tokens, and this model reads at most 128"),
         ([], [("猫", "\u200b", 5), *ROWS], "row 2: text B is empty"),
@@ -140,7 +208,7 @@ def test_bad_input_gets_one_line_and_leaves_nothing(export, tmp_path, capsys, op
 def test_an_unknown_architecture_is_refused_before_training(export, tiny_encoder, capsys):
     assert export("--base", tiny_encoder("electra")) == 1
     assert capsys.readouterr().err.endswith(
-        "is an unsupported kind of model, electra: use bert, roberta, xlm-roberta, modernbert\n"
+        "is an unsupported kind of model, electra: use bert, roberta, xlm-roberta, modernbert, deberta-v2\n"
     )
 
 

@@ -6,10 +6,10 @@ from konkyo.tables.pairs import LabelledPair, LabelledPairs, read_labelled_pairs
 
 @pytest.fixture
 def read(tmp_path):
-    def read(*labels):
+    def read(*labels, **options):
         path = tmp_path / "pairs.csv"
         path.write_text("a,b,label\n" + "".join(f"犬,猫,{label}\n" for label in labels), encoding="utf-8")
-        return read_labelled_pairs(path)
+        return read_labelled_pairs(path, **options)
 
     return read
 
@@ -38,6 +38,22 @@ def test_ratings_fall_into_the_bands(read):
 def test_unknown_labels(read, label):
     with pytest.raises(InputError, match=f"row 3: unknown label '{label}'"):
         read("1", label)
+
+
+def test_entailment_is_read_only_if_asked_for(read):
+    pairs = read("Entailment", "中立", "contradiction", entailment=True).pairs
+    assert [pair.label for pair in pairs] == ["entailment", "neutral", "contradiction"]
+    with pytest.raises(InputError, match="unknown label 'entailment'"):
+        read("entailment", "neutral")
+    with pytest.raises(InputError, match="row 3: the label '-' is not entailment"):
+        read("entailment", "-", entailment=True)
+
+
+def test_labels_of_the_users_own(read):
+    pairs = read("Exact", "2", "exact ", similar_label="EXACT").pairs
+    assert [(pair.label, pair.similar) for pair in pairs] == [("Exact", True), ("2", False), ("Exact", True)]
+    with pytest.raises(InputError, match="has 101 different labels"):
+        read(*range(101), similar_label="0")
 
 
 def test_a_bad_row(read):

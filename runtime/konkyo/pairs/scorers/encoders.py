@@ -9,12 +9,13 @@ from konkyo.core.arrays import Floats
 from konkyo.core.forking import cached_property, matmul
 from konkyo.inference.bundle import Bundle
 from konkyo.inference.engine import Engine
-from konkyo.inference.head import PairHead
+from konkyo.inference.head import ClassifierHead, PairHead
 from konkyo.inference.masking import Tokens
 from konkyo.inference.transformer import Transformer
 from konkyo.knowledge.linking import LinkedEntity, Side, linked_entity
 from konkyo.pairs.pair import Mask, Pair
 from konkyo.pairs.scorers.scorer import Cache, Question
+from konkyo.pairs.scorers.word_table import WordTable
 from konkyo.text.sentence import Sentence
 
 CACHED_PHRASES = 10_000
@@ -51,15 +52,46 @@ class SentenceBert:
         return [vector / max(np.linalg.norm(vector), np.float32(1e-12)) for vector in vectors]
 
 
-class CrossEncoder(SentenceBert):
-    """Each masked variant is a full pass, and variants of about the same length share a batch."""
+class WordVectors:
+    """Serves the pairing with a copy of the default model's word table, which has no encoder to run."""
+
+    chance_cosine = 0.0
+
+    def __init__(self, bundle: Bundle) -> None:
+        self._table = WordTable(bundle)
+
+    def forget(self) -> None:
+        self._table.forget()
+
+    def embed(self, sentences: Sequence[Sentence]) -> list[Floats]:
+        states = iter(self._table.encode([phrase for sentence in sentences for phrase in sentence.phrases]))
+        return [np.array([next(states).vector for _ in sentence.phrases]) for sentence in sentences]
+
+
+class CrossEncoder:
+    """Each masked variant is a full pass, or two for entailment. Variants of about the same length share a batch."""
 
     def __init__(self, bundle: Bundle, engine: Engine) -> None:
         self.classifier = Transformer(bundle, "classifier", engine)
         with bundle.reading("head"):
             self.head = PairHead(**bundle.settings.get("head", {}))
+        self.outputs: list[str] = bundle.settings.get("outputs", [])
         self.classifier.load()  # a device that does not work is refused now
-        super().__init__(Transformer(bundle, "embedder", engine, sibling=self.classifier))
+        self.pairing: SentenceBert | WordVectors
+        if "embedder" in bundle.settings:
+            self.pairing = SentenceBert(Transformer(bundle, "embedder", engine, sibling=self.classifier))
+        else:
+            self.pairing = WordVectors(bundle)
+
+    @property
+    def chance_cosine(self) -> float:
+        return self.pairing.chance_cosine
+
+    def forget(self) -> None:
+        self.pairing.forget()
+
+    def embed(self, sentences: Sequence[Sentence]) -> list[Floats]:
+        return self.pairing.embed(sentences)
 
     def check(self, pair: Pair) -> None:
         masker = self.classifier.masker()
@@ -72,12 +104,25 @@ class CrossEncoder(SentenceBert):
 
     def score_texts(self, questions: Sequence[tuple[str, str, Sequence[Mask]]]) -> list[Floats]:
         """As `score`, for texts that have not been analysed."""
-        rows: list[Tokens] = []
+        forwards: list[Tokens] = []
+        backwards: list[Tokens] = []
         for a, b, masks in questions:
             masker = self.classifier.masker()
-            rows += [masker.pair(a, b, mask.a, mask.b) for mask in masks]
-        log_odds = map(self.head.log_odds, self.classifier.run(rows, "logits"))
-        return [np.fromiter(log_odds, np.float32, len(masks)) for _, _, masks in questions]
+            forwards += [masker.pair(a, b, mask.a, mask.b) for mask in masks]
+            if self.head.entailment:
+                backwards += [masker.pair(b, a, mask.b, mask.a) for mask in masks]
+        answers = iter(self._answers(forwards, backwards))
+        return [np.array(list(itertools.islice(answers, len(masks))), np.float32) for _, _, masks in questions]
+
+    def predict(self, pairs: Sequence[tuple[str, str]]) -> list[dict[str, float]]:
+        """The model's own outputs by name, from A to B: each label's probability, or a rating or other raw score."""
+        rows = [self.classifier.masker().pair(a, b) for a, b in pairs]
+        predictions = []
+        for logits in self.classifier.run(rows, "logits"):
+            values = ClassifierHead().probabilities(logits) if self.head.softmax else logits.tolist()
+            names = self.outputs or [f"LABEL_{number}" for number in range(len(values))]
+            predictions.append(dict(zip(names, values, strict=True)))
+        return predictions
 
     def knowledge(self, pair: Pair) -> tuple[LinkedEntity, ...] | None:
         """Each linked entity with its effect, or None if the model has no graph."""
@@ -86,13 +131,39 @@ class CrossEncoder(SentenceBert):
         masker = self.classifier.masker()
         texts: dict[Side, str] = {"a": pair.a.text, "b": pair.b.text}
         whole = masker.pair(pair.a.text, pair.b.text)
-        rows = [whole, *whole.without_each_entity()]
-        score, *without = map(self.head.log_odds, self.classifier.run(rows, "logits"))
+        forwards, backwards = [whole, *whole.without_each_entity()], []
+        if self.head.entailment:
+            swapped = masker.pair(pair.b.text, pair.a.text)
+            variants, in_b = swapped.without_each_entity(), len(masker.links(pair.b.text))
+            backwards = [swapped, *variants[in_b:], *variants[:in_b]]
+        score, *without = (float(np.ravel(answer)[0]) for answer in self._answers(forwards, backwards))
         links = [(side, link) for side, text in texts.items() for link in masker.links(text)]
         return tuple(
             linked_entity(entities, texts[side], link, score - other, side)
             for (side, link), other in zip(links, without, strict=True)
         )
+
+    def _answers(self, forwards: list[Tokens], backwards: list[Tokens]) -> list[float] | list[list[float]]:
+        """For each variant, what `score` gives for a mask. Only entailment has the variants `backwards`."""
+        logits = self.classifier.run(forwards + backwards, "logits")
+        if not self.head.entailment:
+            return [self.head.log_odds(row) for row in logits]
+        ordered = [row[list(self.head.entailment)] for row in logits]
+        return list(map(meanings_from_entailment, ordered[: len(forwards)], ordered[len(forwards) :]))
+
+
+def meanings_from_entailment(forwards: Floats, backwards: Floats) -> list[float]:
+    """The log-odds of similar and the meanings' probabilities, from logits of entailment, neutral and contradiction.
+
+    Texts are similar, and the same, if each entails the other. A contradiction in either direction is a conflict.
+    """
+    logits = np.array([forwards, backwards], np.float64)
+    logits -= np.logaddexp.reduce(logits, axis=1, keepdims=True)
+    joint = np.add.outer(*logits)  # in logarithms, so that the effects on a sure verdict are not lost
+    log_odds = joint[0, 0] - np.logaddexp.reduce(joint.ravel()[1:])
+    (same, a_says_more), (b_says_more, different) = np.exp(joint[:2, :2]).tolist()
+    conflict = np.exp(joint[2]).sum() + np.exp(joint[:2, 2]).sum()
+    return [float(log_odds), same, a_says_more, b_says_more, float(conflict), different]
 
 
 class BiEncoder(SentenceBert):

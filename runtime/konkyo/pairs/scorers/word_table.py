@@ -17,6 +17,7 @@ from konkyo.text.phrases import Phrase
 from konkyo.text.traits import Trait
 
 WORDS, VECTORS, SCALES, ENDINGS = "words.npy", "vectors.npy", "scales.npy", "endings.npy"
+FILES = (WORDS, VECTORS, SCALES, ENDINGS)
 
 CACHED_PHRASES = 4096
 MOST_PIECES = 4  # of a word that has no row of its own
