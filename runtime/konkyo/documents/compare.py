@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from konkyo.core.progress import Progress
 from konkyo.documents.alignment import Alignment, align
-from konkyo.documents.edits import changes, same_characters
+from konkyo.documents.edits import changes, moved_spaces, same_characters
 from konkyo.documents.judging import Question, combined, judge
 from konkyo.documents.layout import read_layouts
 from konkyo.documents.locating import Locator, checked_document
@@ -87,10 +87,12 @@ def _matched_rows(
     answers = judge(model, questions, sentences, progress)
 
     other_signs = set(filter(Signs(alignment).differ, matches))
+    edits = {match: tuple(_edits(a, b, match)) for match in matches}
     by_words: dict[Match, Meaning] = {}
     for match, readings, answer in zip(matches, checked, answers, strict=True):
         by_signs: Meaning = "conflict" if match in other_signs else "same"
-        by_words[match] = combined([answer.meaning, readings.meaning, by_signs])
+        by_spaces: Meaning = "different" if any(map(_moves_a_space, edits[match])) else "same"
+        by_words[match] = combined([answer.meaning, readings.meaning, by_signs, by_spaces])
 
     places = Places(alignment)
     for match, question, answer in zip(matches, questions, answers, strict=True):
@@ -105,7 +107,7 @@ def _matched_rows(
             explanation=answer,
             meaning=meaning,
             identical=question.identical and match not in other_signs,
-            edits=() if same_characters(question.a, question.b) else tuple(_edits(a, b, match)),
+            edits=edits[match],
             moved=displaced or match in places.reordered,
             place_a=a.place(match.a),
             place_b=b.place(match.b),
@@ -122,9 +124,16 @@ def _question(alignment: Alignment, match: Match, readings: Checked) -> Question
 def _edits(a: Locator, b: Locator, match: Match) -> Iterator[Edit]:
     """Those of the bullet or number, and then those of the words."""
     x, y = match
+    if same_characters(a.text[x.start : x.end], b.text[y.start : y.end]):
+        return
     for in_a, in_b in (((x.start, x.body), (y.start, y.body)), ((x.body, x.end), (y.body, y.end))):
         for change in changes(a.text[slice(*in_a)], b.text[slice(*in_b)]):
             yield Edit(a.part(in_a[0], change.a), b.part(in_b[0], change.b))
+
+
+def _moves_a_space(edit: Edit) -> bool:
+    """The model reads through a space, so it cannot tell."""
+    return bool(edit.a and edit.b and moved_spaces(edit.a.text, edit.b.text))
 
 
 def _leftovers(layout: Layout, matched: Sequence[Passage]) -> Iterator[Passage]:

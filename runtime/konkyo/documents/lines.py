@@ -107,6 +107,11 @@ def is_sentence(text: str) -> bool:
     return bool(_SENTENCE_LIKE.search(text)) or without_stop(text) != text
 
 
+def width(text: str) -> int:
+    """In columns."""
+    return len(text) + sum(unicodedata.east_asian_width(c) in "WFA" for c in text)
+
+
 def note_keys(text: str) -> list[str]:
     """The footnote marks in a text, as `Line.keys` has them."""
     return [_key(mark) for mark in _NOTE_MARK.finditer(text) if _is_citation(mark)]

@@ -37,5 +37,5 @@ class Locator:
 
 def checked_document(given: str | Document, name: str, advice: str) -> Document:
     document = given if isinstance(given, Document) else Document(given)
-    check_text(document.text, DOCUMENT_CHARACTERS, name, advice)
+    check_text(document.text, DOCUMENT_CHARACTERS, document.name or name, advice)
     return document

@@ -3,9 +3,12 @@
 import bisect
 from collections.abc import Iterator, Mapping
 
+from konkyo.core.forking import cached_property
 from konkyo.documents.alignment import Alignment, out_of_order
 from konkyo.documents.edits import changes, same_characters
+from konkyo.documents.indentation import nestings
 from konkyo.documents.lines import is_sentence
+from konkyo.documents.markers import DIVISIONS
 from konkyo.documents.passages import Layout, Match, Passage
 from konkyo.pairs.verdict import Meaning
 
@@ -40,8 +43,31 @@ class Places:
         has_strayed = any(strayed) if self._is_revision else all(strayed)
         if has_strayed and self._is_disturbed(match):
             return True
+        if match in self._reindented:
+            return True
         has_jumped = self._is_revision and match in self.reordered
         return has_jumped and (self._has_left_its_article(match) or self._has_another_owner(match))
+
+    @cached_property
+    def _reindented(self) -> set[Match]:
+        """The items of a revision that their indentation puts under another line."""
+        if not self._is_revision:
+            return set()
+        in_a, in_b = map(nestings, self._layouts)
+        found: set[Match] = set()
+        for match in self._matches[0]:
+            a, b = in_a.get(match.a.start), in_b.get(match.b.start)
+            if not (a and b) or self._partners(a.owner, b.owner):
+                continue
+            # If it still lines up with the same item, the whole list was indented anew.
+            together = a.sibling and b.sibling and self._partners(a.sibling, b.sibling)
+            if not together or (a.sibling and self._holding(0, a.sibling) in found):
+                found.add(match)
+        return found
+
+    def _partners(self, a: Passage | None, b: Passage | None) -> bool:
+        """Also true of two that both have no partner, and of none against none."""
+        return self._holding(0, a) is self._holding(1, b) if a and b else a is b
 
     def _is_disturbed(self, match: Match) -> bool:
         """Whether a match, or anything above it, has moved, come or gone.
@@ -71,6 +97,8 @@ class Places:
             if not found or found is match or (found.a.is_title and found.b.is_title):
                 continue
             twin = found[other]
+            if twin.marker.style in set(DIVISIONS) and "条" in dict(match[other].address):
+                continue  # an article stands by itself, whatever chapter it is in
             is_place = twin.governs or twin.start in self._parents[other] or ancestor.line == match[side].line
             if (is_place or _is_shifted(match)) and not any(
                 twin.start <= above.start < twin.end for above in above_partner

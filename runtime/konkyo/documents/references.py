@@ -24,6 +24,7 @@ _LISTING = re.compile(
     r"(?:ただし書|本文|[前後]段|各号|まで|の規定|[ア-ン])*"
     r"(?:[、・―(（]|及び|又は|並びに|若しくは|から|および|または)+"
 )
+_PART = re.compile(r"(?:の?(?:ただし書|但し?書|本文|[前中後]段|柱書)き?|各号(?:列記以外の部分)?|[ア-ン](?![ァ-ヶー]))*")
 _ASIDE = re.compile(r"[(（][^(（)）]*[)）]")
 _FIRST_PARAGRAPH = ("項", (1,))
 # By whether A, and whether B, has a reference that the other lacks.
@@ -36,12 +37,16 @@ _MEANINGS: dict[tuple[bool, bool], Meaning] = {
 
 
 class Reference(NamedTuple):
-    """Offsets are into its passage. `target` is None for another document's provision, and for a range like 前二項."""
+    """Offsets are into its passage. `target` is None for another document's provision, and for a range like 前二項.
+
+    `part` narrows it further, as ただし書 or イ does.
+    """
 
     start: int
     end: int
     wording: tuple[object, ...]
     target: Address | None
+    part: str
 
 
 class Checked(NamedTuple):
@@ -83,12 +88,15 @@ class References:
         return Checked(a, b, _MEANINGS[agreed < len(in_a), agreed < len(in_b)])
 
     def _agree(self, x: Reference, y: Reference, quoted: bool) -> bool:
+        if x.part != y.part:
+            return False
         if x.target is None or y.target is None:
             return x.wording == y.wording
         amended = x.target[:2] in self._amended_a or y.target[:2] in self._amended_b
         if x.wording == y.wording and (quoted or not amended):
             return True
-        return self._now(x.target) in (y.target, (*y.target, _FIRST_PARAGRAPH))
+        now = self._now(x.target)
+        return now == y.target or (now == (*y.target, _FIRST_PARAGRAPH) and y.target not in self._b.divided)
 
     def _now(self, old: Address) -> Address | None:
         """What an address of A has become. None if the provision is gone and another has its number."""
@@ -107,6 +115,9 @@ class _Provisions:
         self.layout = layout
         prefixes = (passage.address[:depth] for passage in layout.passages for depth in range(2, 5))
         self.addresses = dict.fromkeys(filter(None, prefixes))
+        later = [address for address in self.addresses if dict(address).get("項", (1,)) > (1,)]
+        self.divided = {address[:2] for address in later}  # the articles with several paragraphs
+        self._with_later_items = {address[:2] for address in later if address[3:]}
         siblings = defaultdict(list)
         for address in self.addresses:
             siblings[address[:-1], address[-1][0]].append(address)
@@ -133,7 +144,8 @@ class _Provisions:
             else:
                 target = self._resolve(mention, passage.address or (("部", (0,)),))
             wording = re.sub(NUMBER, "", mention[0]), numbers(mention[0])
-            found.append(Reference(offsets[mention.start()], offsets[mention.end() - 1] + 1, wording, target))
+            start, stop = offsets[mention.start()], offsets[mention.end() - 1] + 1
+            found.append(Reference(start, stop, wording, target, _part(text, mention.end())))
             end = mention.end()
         return found
 
@@ -156,7 +168,8 @@ class _Provisions:
         if not base:
             return None
         address = base + steps
-        if len(address) > 2 and address[2][0] == "号":  # an article's only paragraph goes unnamed
+        # The paragraph of an item goes unnamed if no other paragraph has items.
+        if len(address) > 2 and address[2][0] == "号" and address[:2] not in self._with_later_items:
             return (*address[:2], _FIRST_PARAGRAPH, *address[2:])
         return address
 
@@ -168,6 +181,11 @@ def _amended(layout: Layout, kept: set[int]) -> set[Address]:
 
 def _names_another_document(before: str) -> bool:
     return bool(_ELSEWHERE.search(before)) and not _THIS_DOCUMENT.search(before)
+
+
+def _part(text: str, at: int) -> str:
+    found = _PART.match(text, at)
+    return re.sub("の|き", "", re.sub("但し?", "ただし", found[0])) if found else ""
 
 
 def _reworded(text: str, reference: Reference, wording: str) -> str:

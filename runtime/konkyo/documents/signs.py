@@ -1,11 +1,13 @@
-"""What the signs that the model is not shown say: a line's number or bullet, tick boxes and footnote marks."""
+"""What the signs that the model is not shown say: a number or bullet, tick boxes, footnote marks, powers."""
 
 from collections import Counter
 
 from konkyo.documents.alignment import Alignment
+from konkyo.documents.edits import squeezed
 from konkyo.documents.lines import note_keys
 from konkyo.documents.markers import Marker, ticks
 from konkyo.documents.passages import Layout, Match
+from konkyo.files.spelling import powers
 
 _BOXES = frozenset([*"☐☑☒", "[]"])
 _RATINGS = frozenset("○◯◎★☆✓✔✅□")  # bullets in one list, and verdicts in another
@@ -24,6 +26,8 @@ class Signs:
         ticks_a = ticks(self._a.written(match.a), a.is_radio_button)
         ticks_b = ticks(self._b.written(match.b), b.is_radio_button)
         if any(x != y for x, y in zip(ticks_a, ticks_b, strict=False)):
+            return True
+        if powers(squeezed(self._a.words(match.a))) != powers(squeezed(self._b.words(match.b))):
             return True
         if not self._is_revision:
             return False

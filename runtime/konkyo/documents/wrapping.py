@@ -2,12 +2,11 @@
 
 import itertools
 import re
-import unicodedata
 from collections.abc import Iterator
 
 from konkyo.core.spans import Range
 from konkyo.documents.edits import squeezed
-from konkyo.documents.lines import NO_BREAK, Line, line_ranges, read_lines
+from konkyo.documents.lines import NO_BREAK, Line, line_ranges, read_lines, width
 from konkyo.files.blocks import Document
 
 _WRAPPED_WIDTH = 40  # columns; narrower wrapping shows only against the other document
@@ -31,14 +30,14 @@ def unwrap(a: Document, b: Document) -> tuple[str, str]:
 
 def _wraps(document: Document) -> Iterator[Range]:
     lines = read_lines(document.text, document.blocks)
-    widths = [_width(line.plain) for line in lines]
+    widths = [width(line.plain) for line in lines]
     page = max(_WRAPPED_WIDTH, max(widths, default=0) - 4)
-    for (before, line), width in zip(itertools.pairwise(lines), widths, strict=False):
+    for (before, line), columns in zip(itertools.pairwise(lines), widths, strict=False):
         broken = len(document.text[before.end : line.start + 1].splitlines()) > 1
         if not broken or line.block is not before.block or line.cell:
             continue
         typeset = line.block and line.block.page  # a page's lines end where it does
-        if typeset or _goes_on(before, line, width >= page, page):
+        if typeset or _goes_on(before, line, columns >= page, page):
             yield before.end, line.start
 
 
@@ -51,7 +50,7 @@ def _goes_on(before: Line, line: Line, fills_page: bool, page: int) -> bool:
         return False
     if _ENDING.match(line.plain):
         return True
-    return fills_page and before.kind != "attribute" and ("。" in line.plain or _width(line.plain) >= page)
+    return fills_page and before.kind != "attribute" and ("。" in line.plain or width(line.plain) >= page)
 
 
 def _run_on(text: str, other: str) -> dict[Range, str]:
@@ -97,7 +96,3 @@ def _filled(text: str, fillers: dict[Range, str]) -> str:
         pieces += [text[end:start], filler.ljust(following - start, NO_BREAK)]
         end = following
     return "".join(pieces) + text[end:]
-
-
-def _width(text: str) -> int:
-    return len(text) + sum(unicodedata.east_asian_width(c) in "WFA" for c in text)

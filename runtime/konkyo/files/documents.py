@@ -46,8 +46,8 @@ _UNREAD_FORMATS = {
 def read_document(path: str | os.PathLike[str], encoding: str | None = None, *, links: bool = False) -> Document:
     """Read a text, Markdown, HTML, Word or PDF file, or text from standard input for "-".
 
-    `encoding` is for a text, Markdown or HTML file that is not UTF-8. With `links`, each link of an HTML or Word file
-    is followed by its address, as it always is in Markdown.
+    `encoding` is for a text, Markdown or HTML file that is not UTF-8. With `links`, each link is followed by its
+    address, as it always is in Markdown.
     """
     path = Path(path)
     try:
@@ -62,15 +62,21 @@ def read_document(path: str | os.PathLike[str], encoding: str | None = None, *, 
 
 
 def with_links(documents: Sequence[Document], paths: Sequence[Path], encoding: str | None) -> Sequence[Document]:
-    """Two versions of an HTML or Word file, read again with their links' addresses. Other documents stay as they are.
+    """Two versions of an HTML, Word or PDF file, read again with their links' addresses.
 
-    Between those, the addresses would all be edits, or stand on one side only.
+    Other documents stay as they are: between those, the addresses would all be edits, or stand on one side only.
     """
-    if not all(path.is_file() for path in paths) or set(map(_format, paths)) not in ({"html"}, {"docx"}):
+    forms = {_format(path) if path.is_file() else "text" for path in paths}
+    if forms not in ({"html"}, {"docx"}, {"pdf"}):
         return documents
     lines_a, lines_b = (set(document.text.splitlines()) for document in documents)
     if len(lines_a & lines_b) < _SHARED_BY_VERSIONS * min(len(lines_a), len(lines_b)):
         return documents
+    if forms == {"pdf"}:
+        from konkyo.files.pdf import has_links
+
+        if not all(map(has_links, paths)):  # printing to a PDF drops them all
+            return documents
     linked = [read_document(path, encoding, links=True) for path in paths]
     return [replace(new, name=old.name) for old, new in zip(documents, linked, strict=True)]
 
@@ -139,4 +145,4 @@ def _read_packed(file: BinaryIO, form: str, most_characters: int, links: bool = 
     require("pdfplumber", "documents")
     from konkyo.files.pdf import read_pdf
 
-    return read_pdf(file.read(MOST_FILE_BYTES), most_characters)
+    return read_pdf(file.read(MOST_FILE_BYTES), most_characters, link_targets=links)

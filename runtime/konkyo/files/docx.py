@@ -18,6 +18,7 @@ from konkyo.files.docx_styles import Numbering, Styles, integer, is_on, value
 _UNSEEN = frozenset("del moveFrom rt pPr rPr sdtPr tblPr trPr tcPr sectPr".split())
 _CHARACTERS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 _FORMULAS = {"num": "({})/", "den": "({})", "sup": "^({})", "sub": "_({})", "rad": "√({})", "d": "({})"}
+_SCRIPTS = {"superscript": spelling.RAISED, "subscript": spelling.LOWERED}
 _MOST_COLUMNS = 1000
 # Older versions of Word store ruby, and a character in a circle, as the code of an EQ field.
 _RUBY_CODE = re.compile(r"\\s\\(?:up|do) ?\d+\([^)]*\)[,;]")
@@ -190,8 +191,7 @@ class _Reader:
         font = value(run.find("rPr"), "rFonts", "ascii")
         if font.startswith("Wingdings"):
             text = spelling.spell_symbols(text, font)
-        if value(self._styles.find(run, "rPr", "vertAlign"), ".") == "superscript":
-            text = spelling.RAISED.format(text)
+        text = _SCRIPTS.get(value(self._styles.find(run, "rPr", "vertAlign"), "."), "{}").format(text)
         if is_on(self._styles.find(run, "rPr", "strike")) or is_on(self._styles.find(run, "rPr", "dstrike")):
             text = spelling.STRUCK.format(text)
         return text

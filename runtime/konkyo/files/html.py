@@ -215,6 +215,8 @@ def _own_text(node: LexborNode) -> str:
             return _BREAK
         case "sup":
             return spelling.RAISED.format("")
+        case "sub":
+            return spelling.LOWERED.format("")
         case "img":
             return _attribute(node, "alt")
         case "option":

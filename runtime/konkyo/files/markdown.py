@@ -17,6 +17,10 @@ _MARKUP_TAGS = BLOCK_TAGS.difference(["text"]).union(
     "source span strike strong style sub sup time tt u wbr".split()
 )
 _TAG = re.compile(r"</?([A-Za-z][\w-]*)[^<>]*>")
+# CommonMark wants a space beside bold text that starts or ends with punctuation, and Japanese has none: **注:**雨
+_UNPARSED_BOLD = re.compile(
+    r"(?<![*_])(\*\*|__)(?=[^*_]*[ぁ-鿿])([「『（(【“][^*_]+|[^*_]+[」』）)】”:：。、!！?？])\1(?![*_])"
+)
 _TASK = re.compile(r"\[([ xX])\](?=\s)")
 
 
@@ -77,6 +81,8 @@ def _mend_inline(tokens: list[Token], in_item: bool) -> None:
         after = "".join(following.content for following in tokens[index + 1 : index + 5])
         if token.type == "html_inline":
             token.content = _TAG.sub(_keep_placeholder, token.content)
+        elif token.type == "text":
+            token.content = _UNPARSED_BOLD.sub(r"\2", token.content)
         elif token.type == "softbreak" and (spelling.starts_item(after) or after.startswith(spelling.BULLET)):
             token.type = "hardbreak"
         elif token.tag == "em" and before[-1:].isdigit() and after[:1].isdigit():  # 10*20*30 is a size

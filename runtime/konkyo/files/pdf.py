@@ -11,6 +11,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import closing, suppress
 from io import BytesIO
+from itertools import groupby
+from pathlib import Path
 from typing import Any
 
 import pdfplumber
@@ -54,7 +56,8 @@ _PDFIUM_LOCK = threading.Lock()  # PDFium is not thread-safe
 logging.getLogger("pdfminer").addHandler(logging.NullHandler())
 
 
-def read_pdf(data: bytes, most_characters: int = DOCUMENT_CHARACTERS) -> Iterator[Part]:
+def read_pdf(data: bytes, most_characters: int = DOCUMENT_CHARACTERS, *, link_targets: bool = False) -> Iterator[Part]:
+    """With `link_targets`, the address of each link follows its text."""
     try:
         with _PDFIUM_LOCK, closing(pypdfium2.PdfDocument(data)) as opened:
             count = len(opened)
@@ -63,7 +66,7 @@ def read_pdf(data: bytes, most_characters: int = DOCUMENT_CHARACTERS) -> Iterato
             pdf = pdfplumber.open(BytesIO(data))
             _check_streams(pdf.doc)
             pictures = _survey(opened, most_characters)
-        pages = [_read_page(page) for page in pdf.pages]
+        pages = [_read_page(page, link_targets) for page in pdf.pages]
     except pypdfium2.PdfiumError as error:
         if error.err_code in (pdfium.FPDF_ERR_PASSWORD, pdfium.FPDF_ERR_SECURITY):
             raise Unreadable("is locked with a password: save a copy without one") from error
@@ -80,6 +83,12 @@ def read_pdf(data: bytes, most_characters: int = DOCUMENT_CHARACTERS) -> Iterato
         corner = Box(sheet.left, sheet.top, sheet.right, sheet.top)
         pages[number - 1].lines.insert(0, Line(f"[unread picture {checksum:08x}]", corner, 0, 0))
     return flow(pages)
+
+
+def has_links(path: Path) -> bool:
+    """Of a PDF that has been read, in a small part of the time that took."""
+    with pdfplumber.open(path) as pdf:
+        return any(page.hyperlinks for page in pdf.pages)
 
 
 def _check_streams(document: PDFDocument) -> None:
@@ -136,9 +145,11 @@ def _area(box: Box) -> float:
     return box.width * box.height
 
 
-def _read_page(page: PlumberPage) -> Page:
+def _read_page(page: PlumberPage, link_targets: bool) -> Page:
     ruled = page.filter(_is_rule)
     glyphs = _glyphs(page)
+    if link_targets:
+        _add_links(glyphs, page)
     turns = writing_direction(glyphs)
     for typed in _typed_in(page):  # each goes after the label on its left, as if it were drawn there
         labels = [index for index, glyph in enumerate(glyphs) if glyph.box.is_level_with(typed.box)]
@@ -184,6 +195,21 @@ def _glyphs(page: PlumberPage) -> list[Glyph]:
             "run OCR on it, or use the original"
         )
     return glyphs
+
+
+def _add_links(glyphs: list[Glyph], page: PlumberPage) -> None:
+    """A link that is wrapped has a frame on each of its lines."""
+    frames = [(_box(link), link["uri"]) for link in page.hyperlinks]
+
+    def address(at: int) -> str:
+        x, y = glyphs[at].box.centre
+        return next((uri for box, uri in frames if box.left < x < box.right and box.top < y < box.bottom), "")
+
+    inked = [at for at, glyph in enumerate(glyphs) if glyph.text.strip()]
+    for uri, run in groupby(inked, address):
+        places = list(run)
+        label = "".join(glyphs[at].text for at in places)
+        glyphs[places[-1]] = glyphs[places[-1]]._replace(link=spelling.spell_link(label, uri))
 
 
 def _plain_form(form: re.Match[str]) -> str:

@@ -16,7 +16,7 @@ _MARGIN = 0.12  # of the page's height, where running heads are looked for
 _HEADING_SIZE = 1.15  # times the body's
 _PAGE_NUMBER = re.compile(r"\W*(?:p|page)?\W*(\d{1,4})\s*(?:(?:/|of)\s*\d+)?\s*(?:ページ|頁)?\W*", re.IGNORECASE)
 _NUMBER_AT_EDGE = re.compile(r"^\W*(\d{1,4})\s|\s(\d{1,4})\W*(?:/\s*\d+|ページ|頁)?\W*$")
-_SENTENCE_END = re.compile(r"[。！？.!?]$")
+_SENTENCE_END = re.compile(r"[。！？.!?](?: <[^<>]*>)?$")
 _OPENING = re.compile(r"[(（][^)）]+[)）]$|[・①-⒛]|[(（]\w{1,3}[)）]")
 
 

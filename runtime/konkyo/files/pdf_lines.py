@@ -68,6 +68,7 @@ class Glyph(NamedTuple):
     text: str
     box: Box
     struck: bool = False
+    link: str = ""  # the address of a link that ends with it, as it is spelled
 
 
 @dataclass(frozen=True, eq=False)
@@ -241,13 +242,13 @@ def _line(run: list[Glyph]) -> Line:
             if gaps[index - 1] - tracking > _SPACE_WIDTHS[wide_sides] * size:
                 text += " "
         piece = glyph.text
-        if (
-            glyph.box.height < 0.8 * size
-            and glyph.box.bottom < baseline - 0.25 * size
-            and glyph.box.width < 0.45 * size
-        ):
+        is_small = glyph.box.height < 0.8 * size and glyph.box.width < 0.45 * size
+        if is_small and glyph.box.bottom < baseline - 0.25 * size:
             piece = spelling.RAISED.format(piece)
+        elif is_small and glyph.box.bottom > baseline + 0.02 * size:
+            piece = spelling.LOWERED.format(piece)
         text += spelling.STRUCK.format(piece) if glyph.struck else piece
+        text += glyph.link
 
     word = re.match(r"[!-~]*", "".join(glyph.text for glyph in glyphs).lstrip())
     letters = min(len(word[0]) if word else 0, len(inked))

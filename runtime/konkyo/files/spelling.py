@@ -11,6 +11,7 @@ UNTICKED = "☐"
 # Readers put these around a run of text, and `spell_effects` resolves them. They are Unicode's noncharacters.
 STRUCK = "\ufdd0{}\ufdd1"
 RAISED = "\ufdd2{}"
+LOWERED = "\ufdd3{}"
 
 _KANJI_DIGITS = "〇一二三四五六七八九"
 _AIUEO = "アイウエオカキクケコサシスセソタチツテトナニヌネノハヒフヘホマミムメモヤユヨラリルレロワヲン"
@@ -58,6 +59,12 @@ _ITEM = re.compile(
     | [^\s、。：:]{{1,10}}(?:：|:\s)""",
     re.VERBOSE,
 )
+# After a number, a variable or a formula's bracket. A unit such as m2, and CO2, say the same when written level.
+_POWER = re.compile(r"(?:(?<=\d)|(?<=[A-Za-z])(?<![A-Za-z]{2})(?<![ms])|(?<=[a-z\d]\)))\ufdd2(?=[-−\d]|[a-z](?![a-z]))")
+_BASE = re.compile(r"(?<=\d)\ufdd3(?=\d)")
+_SCRIPTS = {ord(sign): RAISED.format(unicodedata.normalize("NFKC", sign)) for sign in "⁰¹²³⁴⁵⁶⁷⁸⁹⁻ⁿⁱˣ"}
+_SCRIPTS |= {ord(sign): LOWERED.format(unicodedata.normalize("NFKC", sign)) for sign in "₀₁₂₃₄₅₆₇₈₉"}
+_SCRIPTS |= {ord("^"): RAISED.format(""), ord("_"): LOWERED.format("")}
 
 
 def spell_number(number: int, style: str) -> str:
@@ -96,9 +103,20 @@ def spell_effects(text: str) -> str:
     """Struck-out text becomes ~~text~~, and ten squared 10^2: as bare characters they would say something else."""
     text = text.replace("\ufdd1\ufdd0", "")
     text = re.sub("[\ufdd0\ufdd1]+", "~~", text)
-    text = re.sub("\ufdd2[^\ufdd2](?:\ufdd2[-−\\d])+", lambda run: "\ufdd2" + run[0].replace("\ufdd2", ""), text)
-    text = re.sub("(?<=\\d)\ufdd2(?=[-−\\d]|[a-z](?![a-z]))", "^", text)
-    return text.replace("\ufdd2", "")
+    text = re.sub(
+        r"([\ufdd2\ufdd3])[^\ufdd2\ufdd3](?:\1[-−\d])+", lambda run: run[1] + run[0].replace(run[1], ""), text
+    )
+    text = _BASE.sub("_", _POWER.sub("^", text))
+    return text.replace("\ufdd2", "").replace("\ufdd3", "")
+
+
+def powers(text: str) -> list[str]:
+    """What is raised or lowered in a text and would say something else if it were not, however it is written."""
+    marked = text.translate(_SCRIPTS)
+    if marked == text:
+        return []
+    spelled = unicodedata.normalize("NFKC", spell_effects(marked)).replace("−", "-")
+    return re.findall(r"\^-?(?:\d+|[a-z])|_\d+", spelled)
 
 
 def spell_link(label: str, address: str, title: str = "") -> str:

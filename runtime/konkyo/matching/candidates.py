@@ -13,7 +13,8 @@ from konkyo.core.progress import Progress
 from konkyo.matching.postings import Ints, Postings, Queries, ranked, runs
 from konkyo.matching.subjects import NO_SECTION, Subject, Subjects
 from konkyo.matching.words import NEIGHBOUR, cover, unit
-from konkyo.text.phrases import KANJI, Word
+from konkyo.text.morphemes import KANJI
+from konkyo.text.phrases import Word
 
 Edge = tuple[int, int]
 Sections = Mapping[int, int]  # for headings that match, from the start of one to the start of the other

@@ -53,12 +53,14 @@ def test_json_from_standard_input(capsys, monkeypatch):
     ("arguments", "message"),
     [
         (["a.txt", "c.txt"], "c.txt does not exist"),
+        (["a.txt", "empty.txt"], "empty.txt is empty"),
         (["-", "-"], "only one of the documents"),
         (["a.txt", "b.txt", "-o", "b.txt"], "b.txt is also an input"),
         (["a.txt", "big.txt"], "big.txt has 3,000,000 bytes, and the limit is 500,000 characters"),
     ],
 )
 def test_refusals(capsys, tmp_path, arguments, message):
+    (tmp_path / "empty.txt").touch()
     (tmp_path / "big.txt").write_bytes(b"a" * 3_000_000)
     assert main(["compare", *arguments]) == 1
     assert capsys.readouterr().err.startswith(f"konkyo: {message}")

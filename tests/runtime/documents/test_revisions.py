@@ -120,6 +120,45 @@ def test_another_depth_is_another_place(agreeable, tmp_path, a, old, new, moved)
     assert flagged(agreeable, read_document(tmp_path / "a.md"), read_document(tmp_path / "b.md")) == [[moved, moved]]
 
 
+@pytest.mark.parametrize(
+    ("a", "b", "moved"),
+    [
+        ("・傘\n  ・日傘\n・靴", "・傘\n・日傘\n・靴", ["・日傘"]),
+        ("・傘\n・日傘\n・雨傘\n・靴", "・傘\n\t・日傘\n\t・雨傘\n・靴", ["・日傘", "・雨傘"]),
+        ("本体\n　重さ：5g\n保証：1年", "本体\n　重さ：5g\n　保証：1年", ["保証：1年"]),
+        ("1. 持ち物\n  ・傘\n  ・雨天中止", "1. 持ち物\n  ・傘\n・雨天中止", ["・雨天中止"]),
+        ("・傘\n  ・日傘\n・靴", "　・傘\n　　　　・日傘\n　・靴", []),
+        ("本体\n　重さ：5g\n　色：赤\n付属品", "本体\n重さ：5g\n色：赤\n付属品", []),
+        ("第1条 次を売る。\n  一 傘\n  二 靴", "第1条 次を売る。\n  一 傘\n二 靴", []),
+        ("お知らせ\n　休みます。\n　　　　以上", "　　お知らせ\n休みます。\n以上", []),
+    ],
+)
+def test_indentation_counts_where_it_gives_an_item_another_owner(agreeable, a, b, moved):
+    assert flagged(agreeable, a, b) == flagged(agreeable, b, a) == [[item, item] for item in moved]
+
+
+@pytest.mark.parametrize(
+    ("a", "b", "differs"),
+    [
+        ("ここで はきものを脱ぐ。", "ここでは きものを脱ぐ。", True),
+        ("ここではきものを脱ぐ。", "ここでは きものを脱ぐ。", False),
+        ("x²を求める。", "x₂を求める。", True),
+        ("2ⁿ個ある。", "2n個ある。", True),
+        ("10³mとする。", "10^3mとする。", False),
+        ("CO₂を10m²で測る。", "CO2を10m2で測る。", False),
+    ],
+)
+def test_a_moved_space_or_a_power_differs_whatever_the_model_thinks(agreeable, a, b, differs):
+    assert flagged(agreeable, a, b) == [[a, b]] * differs
+
+
+def test_a_chapter_s_name_that_becomes_a_caption_moves_nothing(agreeable):
+    a = f"第1章 会員の範囲\n第1条 {LONG}"
+    assert not any(
+        old and LONG in old for old, _ in flagged(agreeable, a, a.replace("会員の範囲", "総則\n（会員の範囲）"))
+    )
+
+
 def test_names_that_change_places_differ(agreeable):
     a, b = "甲\n山田太郎\n乙\n鈴木花子", "甲\n鈴木花子\n乙\n山田太郎"
     found = flagged(agreeable, f"{LONG}\n{a}", f"{LONG}\n{b}")
@@ -181,6 +220,36 @@ def test_renumbering_is_no_change_and_needs_no_model(literal, reference):
 )
 def test_a_reference_that_points_elsewhere_is_a_change(agreeable, b):
     assert [row.meaning for row in agreeable.compare(TERMS, b).rows if row.relation == "differs"] == ["conflict"]
+
+
+ONE_PARAGRAPH = "第1条 次の品を売る。ただし、雨の日は休む。\n一 傘\n二 靴\n"
+TWO_PARAGRAPHS = ONE_PARAGRAPH + "2 次の品を貸す。\n一 鍵\n二 車\n"
+
+
+@pytest.mark.parametrize(
+    ("before", "old", "after", "new", "differs"),
+    [
+        (TWO_PARAGRAPHS, "第1条", TWO_PARAGRAPHS, "第1条第1項", True),
+        (TWO_PARAGRAPHS, "第1条第1号", TWO_PARAGRAPHS, "第1条第1項第1号", True),
+        (ONE_PARAGRAPH, "第1条", ONE_PARAGRAPH, "第1条ただし書", True),
+        (ONE_PARAGRAPH, "第1条本文", ONE_PARAGRAPH, "第1条各号", True),
+        (ONE_PARAGRAPH, "民法第9条第1号", ONE_PARAGRAPH, "民法第9条第1号イ", True),
+        (ONE_PARAGRAPH, "第1条", TWO_PARAGRAPHS, "第1条第1項", True),
+        (ONE_PARAGRAPH, "第1条第2号", TWO_PARAGRAPHS, "第1条第1項第2号", False),
+        (ONE_PARAGRAPH, "第1条但書", ONE_PARAGRAPH, "第1条ただし書", False),
+    ],
+)
+def test_a_reference_that_is_narrowed_is_a_change_unless_it_names_the_same_item(
+    agreeable, before, old, after, new, differs
+):
+    a, b = (f"第2条 {reference}の規定に違反した者は、除名する。" for reference in (old, new))
+    assert ([a, b] in flagged(agreeable, before + a, after + b)) == differs
+
+
+def test_a_reference_that_is_widened_is_a_change(agreeable):
+    a, b = (f"第2条 {reference}の規定に違反した者は、除名する。" for reference in ("第1条第1項", "第1条"))
+    assert [a, b] in flagged(agreeable, TWO_PARAGRAPHS + a, TWO_PARAGRAPHS + b)
+    assert [a, b] not in flagged(agreeable, TWO_PARAGRAPHS + a, ONE_PARAGRAPH + b)
 
 
 def test_a_long_sentence_is_one_row_and_the_model_reads_around_each_edit(literal):

@@ -5,6 +5,7 @@ import zlib
 import pytest
 
 from konkyo import InputError, KonkyoError, read_document
+from konkyo.files.documents import with_links
 
 SENTENCE = (
     "区分所有者は、その専有部分について修繕を行おうとするときは、"
@@ -130,7 +131,8 @@ def test_ruby_and_overprinting_are_left_out(read):
 def test_struck_and_raised_text(read):
     struck = text("千円万円") + rule(50, 96, 70, 96) + rule(70, 101, 90, 101)
     raised = text("10", y=130, face="L") + text("3", 61.2, 126, size=6, face="L")
-    assert read(struck + raised).text == "~~千円~~万円\n10^3"
+    lowered = text("10", y=160, face="L") + text("2", 61.2, 162, size=6, face="L")
+    assert read(struck + raised + lowered).text == "~~千円~~万円\n10^3\n10_2"
 
 
 def test_a_table_runs_on_under_its_repeated_header(read):
@@ -148,6 +150,17 @@ def test_what_is_filled_into_a_form(read):
         "氏名",
         "太郎",
         "☑同意",
+    ]
+
+
+def test_two_versions_are_read_with_their_links(tmp_path):
+    paths = [tmp_path / "old.pdf", tmp_path / "new.pdf"]
+    for path in paths:
+        link = f"/Annots[<</Subtype/Link/Rect[50 497 70 510]/A<</S/URI/URI(https://example.com/{path.stem})>>>>]"
+        path.write_text(pdf([text("規約に従う。")], link), "ascii")
+    documents = with_links([read_document(path) for path in paths], paths, None)
+    assert [found.text for found in documents] == [
+        f"規約 <https://example.com/{name}>に従う。" for name in ("old", "new")
     ]
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from konkyo.files.spelling import spell_number, starts_item
+from konkyo.files.spelling import LOWERED, RAISED, spell_effects, spell_number, starts_item
 
 
 @pytest.mark.parametrize(
@@ -31,3 +31,18 @@ def test_items(line):
 @pytest.mark.parametrize("line", ["第35条に定める", "一部を", "3.5倍の", "10 days later", "（１）に掲げる"])
 def test_wrapped_lines(line):
     assert not starts_item(line)
+
+
+@pytest.mark.parametrize(
+    ("before", "effect", "script", "spelled"),
+    [
+        ("x", RAISED, "2", "x^2"),
+        ("(a+b)", RAISED, "n", "(a+b)^n"),
+        ("101", LOWERED, "2", "101_2"),
+        ("10cm", RAISED, "2", "10cm2"),
+        ("CO", LOWERED, "2", "CO2"),
+        ("Wi-Fi", RAISED, "1", "Wi-Fi1"),
+    ],
+)
+def test_a_script_is_spelled_where_level_text_would_say_something_else(before, effect, script, spelled):
+    assert spell_effects(before + effect.format(script)) == spelled
