@@ -9,6 +9,8 @@ import pytest
 
 from konkyo import Classifier, Explainer
 from konkyo.inference.bundle import open_bundle
+from konkyo.knowledge.entities import FILE, Entities
+from konkyo.knowledge.linking import Linker
 
 ROOT = Path(__file__).parents[3]
 RELEASE = "ccfbfe4bdda765b63593b24d35bdfbd55a1eb703"
@@ -21,7 +23,7 @@ def stored(tmp_path_factory):
     return folder, json.loads((folder / "answers.json").read_bytes())
 
 
-@pytest.mark.parametrize("kind", ["phrase", "cross-encoder", "bi-encoder"])
+@pytest.mark.parametrize("kind", ["phrase", "cross-encoder", "cross-encoder-with-knowledge", "bi-encoder"])
 def test_a_pair_model_gives_the_same_answer_and_a_meaning_that_it_can_know(stored, kind):
     folder, answers = stored
     then = answers[kind]
@@ -41,8 +43,24 @@ def test_a_classifier_gives_the_same_answer(stored, kind):
     assert [item.text for item in now.evidence] == [item["text"] for item in then["evidence"]]
 
 
-def test_a_knowledge_graph_opens(stored):
-    assert open_bundle(stored[0] / "knowledge", "knowledge").format == 1
+def test_linked_entities_have_the_same_effects(stored):
+    folder, answers = stored
+    pair, text = answers["cross-encoder-with-knowledge"], answers["classifier-with-knowledge"]
+    now = [
+        *Explainer(folder / "cross-encoder-with-knowledge").explain(pair["a"], pair["b"]).knowledge,
+        *Classifier(folder / "classifier-with-knowledge").explain(text["text"]).knowledge,
+    ]
+    then = pair["knowledge"] + text["knowledge"]
+    assert [item.entity for item in now] == [item["entity"] for item in then] == ["cat", "dog", "park", "cat", "park"]
+    assert [item.effect for item in now] == pytest.approx([item["effect"] for item in then], abs=1e-4)
+
+
+def test_a_knowledge_graph_links_the_same_words(stored):
+    folder, answers = stored
+    then = answers["classifier-with-knowledge"]
+    linker = Linker(Entities(open_bundle(folder / "knowledge", "knowledge").path(FILE)), "context")
+    found = [(link.start, link.end) for link in linker(then["text"])]
+    assert found == [(item["start"], item["end"]) for item in then["knowledge"]]
 
 
 def test_the_first_default_model_gives_its_stored_scores(tmp_path):
