@@ -27,7 +27,7 @@ def test_respellings_are_common_rows(shipped, cases):
 
 @pytest.mark.parametrize(
     ("name", "rows"),
-    [("earphones", 7), ("hotels", 11), ("jobs", 10), ("laptops", 12), ("library", 11), ("refrigerators", 9)],
+    [("earphones", 8), ("hotels", 11), ("jobs", 11), ("laptops", 12), ("library", 11), ("refrigerators", 9)],
 )
 def test_documents(shipped, name, rows):
     outcome = measure(shipped, MEASURING_SET / name)

@@ -118,7 +118,9 @@ def _matched_rows(
 def _question(alignment: Alignment, match: Match, readings: Checked) -> Question:
     a, b = alignment.a.written(match.a), alignment.b.written(match.b)
     identical = same_characters(a, b) or same_characters(alignment.a.words(match.a), alignment.b.words(match.b))
-    return Question(a, b, readings.a, readings.b, identical)
+    if alignment.is_revision:  # there, words that are put in are put in on purpose
+        return Question(a, b, readings.a, readings.b, identical)
+    return Question(a, b, readings.a, readings.b, identical, alignment.a.context(match.a), alignment.b.context(match.b))
 
 
 def _edits(a: Locator, b: Locator, match: Match) -> Iterator[Edit]:

@@ -11,23 +11,28 @@ from konkyo.documents.edits import Change, same_characters
 from konkyo.documents.windows import LONGEST_WINDOW, analysed, windows
 from konkyo.pairs.methods import DEFAULT_METHOD
 from konkyo.pairs.model import PairModel
+from konkyo.pairs.pair import Pair
+from konkyo.pairs.relations import AGREES
 from konkyo.pairs.result import Evidence, Explanation
 from konkyo.pairs.verdict import MEANINGS, Meaning
 from konkyo.text.characters import fold
 from konkyo.text.cuts import without_stop
 from konkyo.text.sentence import Sentence, is_empty
+from konkyo.text.values.value import Value
 
 _WORK_AT_ONCE = 100_000  # between two looks at `cancel`; a row takes the square of its length
 
 
 class Question(NamedTuple):
-    """Two passages as they are written, and as the model should read them."""
+    """Two passages as they are written, and as the model should read them. A context may go before a reading."""
 
     a: str
     b: str
     reading_a: str
     reading_b: str
     identical: bool
+    context_a: str = ""
+    context_b: str = ""
 
 
 class _Part(NamedTuple):
@@ -47,10 +52,12 @@ def judge(
     asked = [at for at in range(len(questions)) if at not in answers]
     for batch in progress.each(list(batched(asked, lambda at: _length(questions[at]) ** 2, _WORK_AT_ONCE))):
         parts = {at: _parts(model, questions[at], sentences) for at in batch}
-        explanations = iter(model.explain_pairs([model.pair(x.a, x.b) for own in parts.values() for x in own]))
+        pairs = [model.pair(part.a, part.b) for own in parts.values() for part in own]
+        explanations = map(_with_prices_held, pairs, model.explain_pairs(pairs))
         for at, own in parts.items():
             explained = [(part, next(explanations)) for part in own]
             answers[at] = _widened(questions[at], explained) if own else _foregone(model, questions[at], False)
+        answers |= _same_in_context(model, {at: (questions[at], answers[at].meaning) for at in batch})
     return [answers[at] for at in range(len(questions))]
 
 
@@ -60,6 +67,39 @@ def combined(meanings: Iterable[Meaning]) -> Meaning:
     if len(unlike) > 1:
         return "conflict" if "conflict" in unlike else "different"
     return unlike.pop() if unlike else "same"
+
+
+def _same_in_context(model: PairModel, judged: Mapping[int, tuple[Question, Meaning]]) -> dict[int, Explanation]:
+    """The rows in which one side says more, but only what the other's heading or topic says."""
+    parts: dict[int, _Part] = {}
+    for at, (question, meaning) in judged.items():
+        before_a = question.context_a if meaning == "b_says_more" else ""
+        before_b = question.context_b if meaning == "a_says_more" else ""
+        if before_a or before_b:
+            a = analysed(model, before_a + question.reading_a, LONGEST_WINDOW)
+            b = analysed(model, before_b + question.reading_b, LONGEST_WINDOW)
+            window = Change((-len(before_a), len(question.a)), (-len(before_b), len(question.b)))
+            parts |= {at: _Part(a, b, window)} if a and b else {}
+    pairs = {at: model.pair(part.a, part.b) for at, part in parts.items()}
+    verdicts = model.judge_pairs(list(pairs.values()))
+    same = [at for at, verdict in zip(pairs, verdicts, strict=True) if verdict.meaning == "same"]
+    same = [at for at in same if not _lone_values(pairs[at])]  # a second look is a second chance to be wrong
+    explained = zip(same, model.explain_pairs([pairs[at] for at in same]), strict=True)
+    return {at: _widened(judged[at][0], [(parts[at], explanation)]) for at, explanation in explained}
+
+
+def _lone_values(pair: Pair) -> list[Value]:
+    """The values that only one of the texts has."""
+    agreeing = pair.facts & AGREES > 0
+    words = zip([*pair.a.words, *pair.b.words], [*agreeing, *agreeing.T], strict=True)
+    return [word.value for word, partners in words if word.value and not partners.any()]
+
+
+def _with_prices_held(pair: Pair, explanation: Explanation) -> Explanation:
+    """No words can stand for a price, though the model, which sees no amounts, may take 500円 for 無料."""
+    if explanation.meaning != "same" or not any(x.dimension == "yen" and x.amount for x in _lone_values(pair)):
+        return explanation
+    return replace(explanation, meaning="different")
 
 
 def _same_words(question: Question) -> bool:
@@ -116,16 +156,28 @@ def _widened(question: Question, explained: list[tuple[_Part, Explanation]]) -> 
         meaning = "different"
     if (explanation.a, explanation.b, explanation.meaning) == (question.a, question.b, meaning):
         return explanation
-    evidence = []
-    for item in explanation.evidence:
+    evidence: dict[int, Evidence] = {}
+    for at, item in enumerate(explanation.evidence):
         in_a = item.a and _shifted(question.a, item.a, part.window.a[0])
         in_b = item.b and _shifted(question.b, item.b, part.window.b[0])
-        evidence.append(replace(item, a=in_a, b=in_b))
-    return replace(explanation, a=question.a, b=question.b, meaning=meaning, evidence=tuple(evidence))
+        if in_a and in_b:
+            evidence[at] = replace(item, a=in_a, b=in_b)
+        elif in_a or in_b:
+            evidence[at] = replace(item, a=in_a, b=in_b, relation="only_a" if in_a else "only_b", reason=None)
+    flipping = explanation.flipping_set if evidence.keys() >= set(explanation.flipping_set) else ()
+    return replace(
+        explanation,
+        a=question.a,
+        b=question.b,
+        meaning=meaning,
+        evidence=tuple(evidence.values()),
+        flipping_set=tuple(map(list(evidence).index, flipping)),
+    )
 
 
-def _shifted(text: str, span: Span, by: int) -> Span:
-    return Span.of(text, span.start + by, span.end + by)
+def _shifted(text: str, span: Span, by: int) -> Span | None:
+    """None for a phrase of the context, which is no part of the passage."""
+    return Span.of(text, max(0, span.start + by), span.end + by) if span.end + by > 0 else None
 
 
 def _foregone(model: PairModel, question: Question, same: bool) -> Explanation:

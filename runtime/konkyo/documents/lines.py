@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from konkyo.core.spans import Range
-from konkyo.documents.markers import DIVISIONS, Marker, read_markers
+from konkyo.documents.markers import DIVISIONS, Marker, is_unit, read_markers
 from konkyo.files.blocks import Block
 from konkyo.matching.subjects import Kind
 from konkyo.text.cuts import without_stop
@@ -26,6 +26,7 @@ _ATTRIBUTE = re.compile(
 _SPACED_ATTRIBUTE = re.compile(
     r"(?P<name>[^。、]{1,20}?)(?P<gap>\s{2,}|\u3000|(?<=[ぁ-ヿ一-鿿]) (?=約?\d|[○◯×]$))(?![^。]*。)"
 )
+_UNIT_IN_NAME = re.compile(r"[(（\[](?P<unit>[^\s()（）:]{1,8})[)）\]]\s*:\s*(?P<figures>[約\d.,~〜～×x/-]*\d)(?=\s*$)")
 _NEXT_ATTRIBUTE = re.compile(r"(?<=[\s／/、,;；])[^\s\d／/、,;；:：。()（）]{1,12}[:：](?!//)")
 _NOTE_MARK = re.compile(r"[(（]?(?P<key>※\d{0,2}|[*＊]\d{1,2}|注\d{1,2}|(?<=[(（])注(?=[)）]))[)）]?")
 _AFTER_MARK = re.compile(r"[\s:：。、※]|$")
@@ -185,10 +186,23 @@ def _read_line(written: Line, explained: set[str]) -> Line:
     bare = plain.rstrip()
     attribute = _ATTRIBUTE.match(bare, words) or _SPACED_ATTRIBUTE.match(bare, words)
     if attribute:
-        return line(_overwrite(plain, *attribute.span("gap"), ":"), "attribute", style, keys)
+        return line(_with_unit_moved(_overwrite(plain, *attribute.span("gap"), ":")), "attribute", style, keys)
     body = body.replace(NO_BREAK, "")
     heading = len(body) <= _LONGEST_HEADING and not is_sentence(body) and style not in _LIST_BULLETS
     return line(plain, "heading" if heading else "text", style, keys)
+
+
+def _with_unit_moved(plain: str) -> str:
+    """質量(kg):6.8 is read as 質量:6.8kg, or its figure would not be set against another weight."""
+    found = _UNIT_IN_NAME.search(plain)
+    if not (found and is_unit(found["unit"])):
+        return plain
+    return (
+        plain[: found.start()]
+        + ":"
+        + f"{found['figures']}{found['unit']}".rjust(len(found[0]) - 1)
+        + plain[found.end() :]
+    )
 
 
 def _is_set_apart(mark: re.Match[str]) -> bool:

@@ -89,6 +89,10 @@ def numbers(text: str) -> tuple[int, ...]:
     return tuple(int(number) if number.isdecimal() else int(parse_numeral(number)) for number in found)
 
 
+def is_unit(spelling: str) -> bool:
+    return bool(find_unit(unicodedata.normalize("NFKC", spelling))) or f"count:{spelling}" in PIECES
+
+
 def _offers_a_choice(text: str) -> bool:
     return len({bool(button["empty"]) for button in _RADIO_BUTTON.finditer(text)}) == 2
 
@@ -108,7 +112,7 @@ def _marker(line: str) -> Marker:
 def _starts_with_unit(words: str) -> bool:
     """Whether the number before these words is an amount, as in a price list of "1 時間" and "2 時間"."""
     counter = _COUNTER.match(words)
-    return counter is not None and (bool(find_unit(counter["unit"])) or f"count:{counter['unit']}" in PIECES)
+    return counter is not None and is_unit(counter["unit"])
 
 
 def _lone(markers: Sequence[Marker], lines: Sequence[str]) -> Iterator[int]:

@@ -1,5 +1,7 @@
 """The pieces that a document is compared in, each with its place."""
 
+import bisect
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -13,6 +15,7 @@ from konkyo.matching.subjects import Kind
 Address = tuple[tuple[str, tuple[int, ...]], ...]
 
 _NO_MARKER = Marker()
+_TOPIC = re.compile("[^、。]{0,20}?[^ぁ-ん、。]は")
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -83,6 +86,17 @@ class Layout:
 
     def reading(self, passage: Passage) -> str:
         return self.plain[passage.start : passage.end]
+
+    def context(self, passage: Passage) -> str:
+        """What a writer may leave out of a passage, as words to put before it: its sentence's topic, or its heading."""
+        whole = self.passages[bisect.bisect(self.passages, passage.start, key=lambda other: other.start) - 1]
+        topic = _TOPIC.match(self.plain, whole.start, passage.start)
+        if topic:
+            return topic[0].strip()
+        heading = passage.parents[-1] if passage.parents else None
+        if not (heading and heading.governs and heading.kind == "heading"):
+            return ""
+        return self.reading(heading).strip() + ("の" if passage.kind == "attribute" else ":")
 
     def part(self, passage: Passage, start: int, end: int) -> Passage | None:
         """A part of a passage without the blanks around it, if anything is left."""

@@ -1,7 +1,7 @@
 """Pairs the passages that are on one subject in other words, with the model's word vectors."""
 
 import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -12,8 +12,8 @@ from konkyo.documents.alignment import Alignment, Gap
 from konkyo.documents.passages import Layout, Match, Passage
 from konkyo.documents.windows import LONGEST_WINDOW, analysed
 from konkyo.matching.affinity import affinities
-from konkyo.matching.assignment import LEAST_AFFINITY, SURE_AFFINITY, match
-from konkyo.matching.candidates import Edge
+from konkyo.matching.assignment import LEAST_AFFINITY, SURE_AFFINITY, match, match_headings
+from konkyo.matching.candidates import Edge, Sections
 from konkyo.matching.subjects import NO_SECTION, Excerpt, Subject, Subjects
 from konkyo.pairs.model import PairModel
 from konkyo.text.cuts import clause_ends, forced_cut
@@ -32,9 +32,16 @@ class _Clause(NamedTuple):
 
 
 class _Side(NamedTuple):
+    """A clause and its subject, which may have the words of its `heading` too."""
+
     passage: Passage
     whole: Passage
+    sentence: Sentence
     subject: Subject
+    heading: Subject | None = None
+
+    def under(self, heading: Subject | None) -> "_Side":
+        return self._replace(subject=self.subject.under(heading), heading=heading) if heading else self
 
 
 class _Trial(NamedTuple):
@@ -47,11 +54,8 @@ class _Trial(NamedTuple):
 
 
 def match_by_subject(model: PairModel, alignment: Alignment, progress: Progress) -> dict[str, Sentence]:
-    """Add matches among the loose passages. In a revision, one that is far from its place must be a sure one.
-
-    It gives the texts of those matches as it analysed them.
-    """
-    cutting_a, cutting_b, reading_a, reading_b, nearby, anywhere, growing = progress.split(4, 4, 1, 1, 1, 7, 1)
+    """Add matches among the loose passages. It gives their texts as it analysed them."""
+    cutting_a, cutting_b, reading_a, reading_b, outlining, matching, growing = progress.split(4, 4, 1, 1, 0, 8, 1)
     loose_a, loose_b = alignment.loose()
     if not (loose_a and loose_b):
         return {}
@@ -60,28 +64,55 @@ def match_by_subject(model: PairModel, alignment: Alignment, progress: Progress)
     subjects = Subjects(model, [clause.sentence for clause in clauses_a + clauses_b])
     a = [side for batch in reading_a.batches(clauses_a, _PASSAGES_AT_ONCE) for side in _read(subjects, batch)]
     b = [side for batch in reading_b.batches(clauses_b, _PASSAGES_AT_ONCE) for side in _read(subjects, batch)]
-    sections = {x.start: y.start for x, y in alignment.matches if x.kind == y.kind == "heading"}
-
-    def among(own: list[int], other: list[int], least: float, stage: Progress) -> list[Edge]:
-        found = match(subjects, [a[i].subject for i in own], [b[j].subject for j in other], sections, least, stage)
-        return [(own[i], other[j]) for i, j in found]
-
-    edges = []
+    sections: Sections = {x.start: y.start for x, y in alignment.matches if x.kind == y.kind == "heading"}
     if alignment.is_revision:
-        for gap in nearby.each(_indices(alignment.gaps(), a, b)):
-            edges += among(*gap, LEAST_AFFINITY, Progress())
-    left_a = sorted(set(range(len(a))) - {i for i, _ in edges})
-    left_b = sorted(set(range(len(b))) - {j for _, j in edges})
-    edges += among(left_a, left_b, SURE_AFFINITY if alignment.is_revision else LEAST_AFFINITY, anywhere)
+        edges = _in_revision(subjects, a, b, sections, alignment.gaps(), matching)
+    else:
+        untitled_a, untitled_b = ([side.subject for side in own if not side.passage.is_title] for own in (a, b))
+        sections = match_headings(subjects, untitled_a, untitled_b, sections, LEAST_AFFINITY, outlining)
+        a, b = _under_headings(a, b, sections.keys()), _under_headings(b, a, set(sections.values()))
+        edges = match(subjects, _subjects(a), _subjects(b), sections, LEAST_AFFINITY, matching)
 
     matches = _grow(subjects, (alignment.a, alignment.b), (a, b), edges, growing)
     alignment.add(Match(x.passage, y.passage) for x, y in matches)
-    return {side.subject.sentence.text: side.subject.sentence for found in matches for side in found}
+    return {side.sentence.text: side.sentence for found in matches for side in found}
 
 
-def _indices(gaps: list[Gap], a: list[_Side], b: list[_Side]) -> list[tuple[list[int], list[int]]]:
+def _in_revision(
+    subjects: Subjects, a: list[_Side], b: list[_Side], known: Sections, gaps: list[Gap], progress: Progress
+) -> list[Edge]:
+    """Each gap by itself, and then the rest: a match that is far from its place must be a sure one."""
+
+    def among(own: list[int], other: list[int], least: float, stage: Progress) -> list[Edge]:
+        in_a, in_b = [a[i].subject for i in own], [b[j].subject for j in other]
+        outlining, matching = stage.split(0, 1)
+        sections = match_headings(subjects, in_a, in_b, known, least, outlining)
+        return [(own[i], other[j]) for i, j in match(subjects, in_a, in_b, sections, least, matching)]
+
+    nearby, anywhere = progress.split(1, 4)
     index = {side.whole: at for sides in (a, b) for at, side in enumerate(sides)}
-    return [([index[x] for x in xs if x in index], [index[y] for y in ys if y in index]) for xs, ys in gaps]
+    edges = []
+    for gap in nearby.each(gaps):
+        own, other = ([index[passage] for passage in passages if passage in index] for passages in gap)
+        edges += among(own, other, LEAST_AFFINITY, Progress())
+    left_a = sorted(set(range(len(a))) - {i for i, _ in edges})
+    left_b = sorted(set(range(len(b))) - {j for _, j in edges})
+    return edges + among(left_a, left_b, SURE_AFFINITY, anywhere)
+
+
+def _subjects(sides: list[_Side]) -> list[Subject]:
+    return [side.subject for side in sides]
+
+
+def _under_headings(own: list[_Side], other: list[_Side], matched: Collection[int]) -> list[_Side]:
+    """A heading that has no partner becomes part of what stands below it, if the other text has it in its lines."""
+    unmatched = {side.subject.section for side in own}.difference(matched)
+    headings = [side.subject for side in own if side.passage.governs and side.subject.start in unmatched]
+    if not headings:
+        return own
+    used = set().union(*(side.subject.telling_words() for side in other if not side.passage.governs))
+    lending = {heading.start: heading for heading in headings if set() < heading.telling_words() <= used}
+    return [side.under(lending.get(side.subject.section)) for side in own if side.subject.start not in lending]
 
 
 def _clauses(
@@ -121,7 +152,7 @@ def _read(subjects: Subjects, clauses: Sequence[_Clause]) -> list[_Side]:
         note = passage.note - passage.start
         excerpts.append(Excerpt(sentence, passage.kind, passage.start, next(headings, NO_SECTION), note))
     read = zip(clauses, subjects.read(excerpts), strict=True)
-    return [_Side(clause.passage, clause.whole, subject) for clause, subject in read]
+    return [_Side(*clause, subject) for clause, subject in read]
 
 
 def _grow(
@@ -131,7 +162,7 @@ def _grow(
     edges: Sequence[Edge],
     progress: Progress,
 ) -> list[list[_Side]]:
-    """Add each unmatched clause to a match beside it on its line, if that brings the match's sides closer.
+    """Add each unmatched clause to a match beside it, if that brings the match's sides closer.
 
     In each round a match takes its best clause, and then those beside it are tried again.
     """
@@ -145,7 +176,8 @@ def _grow(
             beside = {(side, at + step) for side, at in members[number] for step in (-1, 1)}
             for side, at in sorted(beside - taken):
                 if 0 <= at < len(sides[side]):
-                    grown = _joined(subjects, layouts[side], sides[side][at], matches[number][side])
+                    own, partner = matches[number][side], matches[number][1 - side]
+                    grown = _joined(subjects, layouts[side], sides[side][at], own, partner)
                     trials += [_Trial(number, side, at, grown)] if grown else []
         gains = _gains(subjects, sides, matches, trials, progress)
         grew = set()
@@ -173,17 +205,28 @@ def _gains(
         pairs += [(own.subject, partner.subject), (grown.subject, partner.subject)]
         sentence = sides[side][at].whole
         is_another = sentence.end <= own.passage.start or own.passage.end <= sentence.start
-        costs.append(_SENTENCE_GAIN * is_another)
+        is_called_for = sentence.line != own.passage.line and sentence.kind == "attribute"  # by `_goes_on`
+        costs.append(-1 if is_called_for else _SENTENCE_GAIN * is_another)
     before, after = affinities(subjects, pairs, progress).reshape(-1, 2).T
     gains: Floats = after - before - costs
     return gains
 
 
-def _joined(subjects: Subjects, layout: Layout, one: _Side, other: _Side) -> _Side | None:
-    """Two clauses as one, if they follow each other on a line and the model can read them whole."""
-    first, last = sorted((one.passage, other.passage), key=lambda passage: passage.start)
-    if first.line != last.line or layout.text[first.end : last.start].strip():
+def _joined(subjects: Subjects, layout: Layout, clause: _Side, own: _Side, partner: _Side) -> _Side | None:
+    """A clause and one side of a match as one, if they follow each other and the model can read them whole."""
+    first, last = sorted((clause.passage, own.passage), key=lambda passage: passage.start)
+    if layout.text[first.end : last.start].strip():
+        return None
+    if first.line != last.line and not _goes_on(clause, own, partner):
         return None
     joined = first.up_to(last)
     sentence = analysed(subjects.model, layout.reading(joined), LONGEST_WINDOW)
-    return _read(subjects, [_Clause(joined, other.whole, sentence)])[0] if sentence else None
+    return _read(subjects, [_Clause(joined, own.whole, sentence)])[0].under(own.heading) if sentence else None
+
+
+def _goes_on(clause: _Side, own: _Side, partner: _Side) -> bool:
+    """Whether an attribute is another part of what the partner has in one: 奥行 after 幅, against 幅48×奥行38cm."""
+    if not (clause.passage.kind == own.passage.kind == "attribute" and clause.passage.parents == own.passage.parents):
+        return False
+    name = clause.subject.words[clause.subject.words["is_named"]]
+    return set() < set(name["number"].tolist()) - own.subject.telling_words() <= partner.subject.telling_words()

@@ -17,21 +17,17 @@ _IN_ITS_SECTION = 2  # times the gain: the same name under the same heading goes
 _SCALE = 1_000_000  # whole-number costs keep the solver clear of rounding
 
 
-def match(
+def match_headings(
     subjects: Subjects, a: Sequence[Subject], b: Sequence[Subject], known: Sections, least: float, progress: Progress
-) -> list[Edge]:
-    """The best overall pairing of subjects with an affinity above `least`.
-
-    Headings that are not yet `known` to match are paired first, to tell apart the same attribute under two of them.
-    """
-    outlining, matching = progress.split(0, 1)
+) -> Sections:
+    """Which headings answer to each other, so that the same attribute can be told apart under two of them."""
     headings_a = [subject for subject in a if subject.kind == "heading"]
     headings_b = [subject for subject in b if subject.kind == "heading"]
     sections = {subject.section: known[subject.section] for subject in a if subject.section in known}
-    for _ in range(_HEADING_LEVELS):
-        edges = _match(subjects, headings_a, headings_b, sections, least, outlining)
+    for stage in progress.split(*[1] * _HEADING_LEVELS):
+        edges = match(subjects, headings_a, headings_b, sections, least, stage)
         sections |= {headings_a[i].start: headings_b[j].start for i, j in edges}
-    return _match(subjects, a, b, sections, least, matching)
+    return sections
 
 
 def assign(gains: Mapping[Edge, float]) -> list[Edge]:
@@ -50,9 +46,10 @@ def assign(gains: Mapping[Edge, float]) -> list[Edge]:
     return [(i, int(j)) for i, j in enumerate(partners[:rows]) if j < columns]
 
 
-def _match(
+def match(
     subjects: Subjects, a: Sequence[Subject], b: Sequence[Subject], sections: Sections, least: float, progress: Progress
 ) -> list[Edge]:
+    """The best overall pairing of subjects with an affinity above `least`."""
     searching, weighing = progress.split(1, 1)
     side_a = Side(a, sections)
     side_b = Side(b, {in_b: in_a for in_a, in_b in sections.items()})

@@ -4,7 +4,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -55,6 +55,16 @@ class Subject:
     start: int
     section: int
     words: NDArray[np.void]
+
+    def telling_words(self) -> set[int]:
+        return set(self.words["number"][self.words["is_telling"]].tolist())
+
+    def under(self, heading: "Subject") -> "Subject":
+        """As if it began with a heading's words: 重さ below ケース is ケースの重さ."""
+        words = np.concatenate([heading.words, self.words])
+        words["is_named"][: len(heading.words)] = True
+        sentence = Sentence(self.sentence.text, heading.sentence.phrases + self.sentence.phrases)
+        return replace(self, sentence=sentence, words=words)
 
 
 class Subjects:

@@ -144,6 +144,49 @@ def test_unlike_documents_ask_little_of_the_model(agreeable, monkeypatch):
     assert gc.get_threshold() == thresholds
 
 
+def test_a_heading_that_the_other_text_spells_out_is_read_with_what_is_below_it(rows):
+    a, b = "案内\n■本体\n重さ：5g\n幅：3cm\n■箱\n重さ：40g", "箱の重さ：5g\n本体の重さ：40g\n本体の幅：3cm"
+    assert [row for row in rows(a, b) if all(row)] == [
+        ("differs", "重さ：5g", "本体の重さ：40g"),
+        ("differs", "幅：3cm", "本体の幅：3cm"),  # to this model, which never finds that one side says more
+        ("differs", "重さ：40g", "箱の重さ：5g"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("a", "b", "relation"),
+    [
+        ("案内\n■本体\n幅：3cm", "本体の幅：3cm", "common"),
+        ("案内\n■箱\n幅：3cm", "本体の幅：3cm", "differs"),
+        ("定期券は月額900円で、管理室で販売します。", "定期券は管理室で販売します。", "common"),
+    ],
+)
+def test_a_side_says_no_more_if_it_only_adds_the_other_s_heading_or_topic(shipped, a, b, relation):
+    result = shipped.compare(a, b)
+    check_rows(result)
+    assert [row.relation for row in result.rows if row.a and row.b] == [relation]
+
+
+def test_attributes_on_their_own_lines_answer_to_one_that_has_them_all(rows):
+    assert rows("寸法：幅48×奥行38cm", "幅：48cm\n奥行：40cm\n色：赤") == [
+        ("differs", "寸法：幅48×奥行38cm", "幅：48cm\n奥行：40cm"),
+        ("only_b", None, "色：赤"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("a", "b", "relation"),
+    [
+        ("保証（年）：1", "保証：3年", "differs"),
+        ("質量（kg）：6.8", "質量：6800g", "common"),
+        ("送料は無料です。", "送料は500円です。", "differs"),
+        ("送料は無料です。", "送料は0円です。", "common"),
+    ],
+)
+def test_a_figure_that_differs_is_never_common(agreeable, a, b, relation):
+    assert [row.relation for row in agreeable.compare(a, b).rows] == [relation]
+
+
 def test_list_numbers_and_footnote_marks_are_not_changed_numbers(rows):
     assert rows("1. 水で洗えます※1\n2. 色は赤です", "(1) 色は赤です\n(2) 水で洗えます※2") == [
         ("common", "1. 水で洗えます※1", "(2) 水で洗えます※2"),
