@@ -30,6 +30,8 @@ class Progress:
 
     def split(self, *weights: float) -> list["Progress"]:
         """A stage for each weight, in order, with its part of this one."""
+        if not self.watched:
+            return [self] * len(weights)
         total = sum(weights)
         stages = []
         for before, weight in zip(itertools.accumulate(weights, initial=0), weights, strict=False):

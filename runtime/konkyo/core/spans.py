@@ -31,7 +31,7 @@ class Span(Record):
 
 
 def _utf16_length(text: str) -> int:
-    return len(text.encode("utf-16-le")) // 2
+    return len(text.encode("utf-16")) // 2 - 1  # less the byte order mark: with "-le" Python looks up a codec
 
 
 Spans = Iterable[Span | tuple[int, int] | None]

@@ -1,6 +1,5 @@
 """Which phrases of one text answer to which of the other."""
 
-import itertools
 import math
 from typing import NamedTuple, TypeVar
 
@@ -90,8 +89,9 @@ class _Likeness:
         self._chance = min(chance_cosine, 0.9)
         self._across = matmul(a, b.T).astype(np.float64)
         self._vectors = a, b
+        self._norms: dict[tuple[int, range], float] = {}
         self._kinship = strongest(_KINSHIP, pair.facts)
-        self._edges = [[0, *itertools.accumulate(len(p.words) for p in s.phrases)] for s in (pair.a, pair.b)]
+        self._edges = pair.a.word_edges, pair.b.word_edges
 
     def of(self, a: range, b: range) -> float:
         best = self.kinships(a, b)
@@ -101,7 +101,7 @@ class _Likeness:
         """`of` for every two runs, which cover their texts in order."""
         firsts_a, firsts_b = [run.start for run in runs_a], [run.start for run in runs_b]
         across = np.add.reduceat(np.add.reduceat(self._across, firsts_a), firsts_b, 1)
-        norms = np.outer([self._norm(0, run) for run in runs_a], [self._norm(1, run) for run in runs_b])
+        norms = np.multiply.outer([self._norm(0, run) for run in runs_a], [self._norm(1, run) for run in runs_b])
 
         edges_a, edges_b = self._edges
         rows, columns = [edges_a[first] for first in firsts_a], [edges_b[first] for first in firsts_b]
@@ -125,8 +125,10 @@ class _Likeness:
     def _norm(self, side: int, run: range) -> float:
         if len(run) == 1:
             return 1.0
-        total = self._vectors[side][run.start : run.stop].sum(0)
-        return math.sqrt(total @ total)
+        if (side, run) not in self._norms:
+            total = np.add.reduce(self._vectors[side][run.start : run.stop])
+            self._norms[side, run] = math.sqrt(total.dot(total))
+        return self._norms[side, run]
 
     def _blend(self, coverage: _Numbers, cosine: _Numbers) -> _Numbers:
         return (coverage + (cosine - self._chance) / (1 - self._chance)) / 2
@@ -155,7 +157,7 @@ def _leans(phrase: Phrase, before: Phrase, joined: int) -> bool:
 
 
 def _is_light(phrase: Phrase) -> bool:
-    return all(word.traits & Trait.LIGHT for word in phrase.words)
+    return bool(phrase.traits & Trait.LIGHT) and all(word.traits & Trait.LIGHT for word in phrase.words)
 
 
 def _context(content: NDArray[np.float64]) -> NDArray[np.float64]:

@@ -205,11 +205,7 @@ def _shapley(scorer: Scorer, pair: Pair, links: list[Link], progress: Progress) 
     # In the order of the steps, where neighbours hide much the same: a scorer can leave that out for all of them.
     needed = [shown for step in steps for shown in (step.shown, step.shown | 1 << step.link)]
     coalitions = list(dict.fromkeys([*needed, *all_but_one]))
-    variants = []
-    for shown in coalitions:
-        hidden = [mask for index, mask in enumerate(masks) if not shown >> index & 1]
-        variants.append(Mask.union(hidden))
-    [answer] = _ask(scorer, [(pair, variants)], progress)
+    [answer] = _ask(scorer, [(pair, _variants(masks, coalitions))], progress)
     scores = dict(zip(coalitions, answer[:, 0].tolist(), strict=True))
 
     values = [0.0] * count
@@ -217,6 +213,18 @@ def _shapley(scorer: Scorer, pair: Pair, links: list[Link], progress: Progress) 
         values[step.link] += step.weight * (scores[step.shown | 1 << step.link] - scores[step.shown])
     items = [Finding(masks[i], links[i], scores[all_but_one[i]], values[i]) for i in range(count)]
     return Findings(answer[coalitions.index(everything)].tolist(), items, baseline=scores[0])
+
+
+def _variants(masks: Sequence[Mask], coalitions: Sequence[int]) -> list[Mask]:
+    """For each coalition, the union of the masks whose bits it lacks."""
+    in_a = sorted((span, 1 << index) for index, mask in enumerate(masks) for span in mask.a)
+    in_b = sorted((span, 1 << index) for index, mask in enumerate(masks) for span in mask.b)
+    variants = []
+    for shown in coalitions:
+        hidden_a = [span for span, bit in in_a if not shown & bit]
+        hidden_b = [span for span, bit in in_b if not shown & bit]
+        variants.append(Mask(tuple(hidden_a), tuple(hidden_b)))
+    return variants
 
 
 def _all_steps(count: int) -> list[_Step]:

@@ -39,30 +39,44 @@ def relate(pair: Pair, link: Link, effect: float, meaning: Meaning) -> tuple[Rel
     a, b = pair.a.phrases[link.a.start : link.a.stop], pair.b.phrases[link.b.start : link.b.stop]
     if effect >= _FIRMLY_AGAINST and [p.words for p in a] == [p.words for p in b]:
         return "common", None
-    facts = pair.facts[_words(pair.a, link.a), _words(pair.b, link.b)]
-    agreeing = facts & AGREES > 0
-    lone = ~np.outer(agreeing.any(1), agreeing.any(0))  # cells where either word lacks a match
+    facts = pair.facts[_words(pair.a, link.a), _words(pair.b, link.b)].tolist()
+    agreeing, lone, same_words = _sort_facts(facts)
     negated = _negated(a) != _negated(b)
 
-    if _has(facts[lone], Fact.DECLARED_DIFFERENT):
+    if lone & Fact.DECLARED_DIFFERENT:
         return "differs", "term"
-    if _has(facts[lone], Fact.OTHER_VALUE):
+    if lone & Fact.OTHER_VALUE:
         return "differs", "negation" if negated and _has_mark(a) else "number"
-    if not agreeing.any() and _has(facts, Fact.LISTED_CONTRAST) and effect < -_AGAINST:
-        return "differs", "negation" if negated and _has(facts, Fact.NEGATED_WORD) else "term"
-    same_words = not lone.any()
-    unrelated = not agreeing.any() and (link.cosine or 0) < _UNRELATED and meaning in ("conflict", "different")
+    if not agreeing and lone & Fact.LISTED_CONTRAST and effect < -_AGAINST:
+        return "differs", "negation" if negated and lone & Fact.NEGATED_WORD else "term"
+    unrelated = not agreeing and (link.cosine or 0) < _UNRELATED and meaning in ("conflict", "different")
     if not unrelated and effect >= (_FIRMLY_AGAINST if same_words and not negated else _AGAINST):
         return "common", None
     if negated:
         return "differs", "negation"
-    if _has(facts[agreeing], Fact.OTHER_BOUND) or (not agreeing.any() and _has_value(a) and _has_value(b)):
+    if agreeing & Fact.OTHER_BOUND or (not agreeing and _has_value(a) and _has_value(b)):
         return "differs", "number"
     if not same_words:
         return "differs", "term"
     if a[-1].traits & CASES != b[-1].traits & CASES or _rearranged(pair):
         return "differs", "role"
     return ("common", None) if [p.segments for p in a] == [p.segments for p in b] else ("differs", None)
+
+
+def _sort_facts(facts: list[list[int]]) -> tuple[int, int, bool]:
+    """All the facts between words that agree, all those of a word without a match, and whether every word has one."""
+    matched_rows, matched_columns = set(), set()
+    agreeing = lone = 0
+    cells = [(i, j, bits) for i, row in enumerate(facts) for j, bits in enumerate(row) if bits]
+    for i, j, bits in cells:
+        if bits & AGREES:
+            agreeing |= bits
+            matched_rows.add(i)
+            matched_columns.add(j)
+    for i, j, bits in cells:
+        if i not in matched_rows or j not in matched_columns:
+            lone |= bits
+    return agreeing, lone, len(matched_rows) == len(facts) and len(matched_columns) == len(facts[0])
 
 
 def _rearranged(pair: Pair) -> bool:
@@ -81,16 +95,15 @@ def _unmasked(sentence: Sentence, ranges: Sequence[Range]) -> list[bool]:
 
 
 def _words(sentence: Sentence, run: range) -> slice:
-    counts = [len(phrase.words) for phrase in sentence.phrases[: run.stop]]
-    return slice(sum(counts[: run.start]), sum(counts))
+    return slice(sentence.word_edges[run.start], sentence.word_edges[run.stop])
 
 
 def _has(facts: Facts, fact: int) -> bool:
-    return bool((facts & int(fact)).any())
+    return bool(np.count_nonzero(facts & int(fact)))
 
 
 def _negated(phrases: tuple[Phrase, ...]) -> bool:
-    return sum(any(map(is_denied, phrase.words)) for phrase in phrases) % 2 == 1
+    return sum([any(map(is_denied, phrase.words)) for phrase in phrases]) % 2 == 1
 
 
 def _has_value(phrases: tuple[Phrase, ...]) -> bool:

@@ -3,9 +3,8 @@
 import enum
 import functools
 import re
-from collections import defaultdict
 from collections.abc import Hashable, Mapping, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -52,21 +51,36 @@ Thesaurus = Mapping[str, Sequence[Sequence[int]]]
 
 _BIGRAM = re.compile("(?=([ァ-ヶーa-z]{2}))")
 _LIKE_SPELLING = 0.5  # the share of their bigrams that two words have in common
+_DENIALS = Trait.NEGATIVE | Trait.NO | Trait.DENIED
+_SAME_PHRASE, _SAME_CASE, _OTHER_POLARITY = map(np.uint32, (Fact.SAME_PHRASE, Fact.SAME_CASE, Fact.OTHER_POLARITY))
 _COMPLEMENTS = ({"at_least", "below"}, {"at_most", "above"})
+_NOTHING: frozenset[Any] = frozenset()  # shared, since most words have few of an entry's sets and each takes room
+_ANY_VALUE, _ANY_DECLARED = object(), object()
+
+
+class _Sounds(NamedTuple):
+    """The keys of a foreign word: in katakana, and by the consonants of its Latin letters and of its katakana."""
+
+    katakana: set[str]
+    latin: set[str]
+    kana: set[str]
 
 
 class _Entry(NamedTuple):
-    """All that is looked up about one word. Two words that share none of their `keys` have no fact between them."""
+    """A word wherever it stands, and all that is looked up about it. Two that share no `keys` have no fact."""
 
-    word: Word
+    lemma: str
+    reading: str
+    synonyms: tuple[int, ...]
+    value: Value | None
+    written_kanji: str
+    foreign: str
     kanji: frozenset[str]
     bigrams: frozenset[str]
+    groups: frozenset[tuple[int, int]]
     sets: frozenset[int]
-    senses: frozenset[tuple[int, int]]
-    sounds: set[str]
-    latin: set[str]  # the consonants of its spelling in Latin letters
-    kana: set[str]  # and in katakana
-    keys: frozenset[Hashable]
+    sounds: _Sounds | None
+    keys: tuple[Hashable, ...]
 
 
 class Vocabulary:
@@ -84,62 +98,74 @@ class Vocabulary:
 
     def facts(self, a: Sequence[Phrase], b: Sequence[Phrase]) -> Facts:
         """The facts between each word of `a` and each word of `b`. Swapping the two transposes the result."""
-        facts = _phrase_facts(a, b)
-        columns = [self._entry(word) for phrase in b for word in phrase.words]
-        holders = defaultdict(list)
+        rows, columns = self._entries(a), self._entries(b)
+        holders: dict[Hashable, list[int]] = {}
         for column, entry in enumerate(columns):
             for key in entry.keys:
-                holders[key].append(column)
-        for row, word in enumerate(word for phrase in a for word in phrase.words):
-            entry = self._entry(word)
-            related = {column for key in entry.keys for column in holders.get(key, ())}
-            for column in related:
-                facts[row, column] |= int(self._between(entry, columns[column]))
+                holders.setdefault(key, []).append(column)
+        facts = _phrase_facts(a, b)
+        cells = facts.data  # numpy would take longer to reach a cell than the facts take to find
+        for row, entry in enumerate(rows):
+            for column in {column for key in entry.keys if key in holders for column in holders[key]}:
+                cells[row, column] |= self._between(entry, columns[column])
         return facts
 
     def forget(self) -> None:
         self._entry.cache_clear()
 
-    def _look_up(self, word: Word) -> _Entry:
-        listed = self._thesaurus.get(word.spelling) or self._thesaurus.get(word.lemma, ())
-        senses = frozenset((number, group) for number, group in listed)
-        sets = frozenset(number for number, _ in senses)
-        kanji = frozenset(() if word.value else KANJI.findall(word.lemma))
-        bigrams = frozenset(_BIGRAM.findall(word.lemma.lower()))
-        keys: set[Hashable] = {word.lemma, word.reading or word.lemma, *kanji, *bigrams, *word.synonyms}
-        sounds: set[str] = set()
-        latin: set[str] = set()
-        kana: set[str] = set()
-        for spelling in (word.foreign, word.lemma) if word.foreign else ():
-            sounds.add(katakana_key(spelling))
-            (latin if spelling.isascii() else kana).update(consonant_keys(spelling))
-        sounds.discard("")
-        keys.update(sounds, latin, kana)
-        keys.update((Fact.LISTED_SAME, number) for number in sets)
-        if word.value:
-            keys.add((Fact.SAME_VALUE,))
-        if word.lemma in self._declared:
-            keys.add((Fact.DECLARED_DIFFERENT,))
-        return _Entry(word, kanji, bigrams, sets, senses, sounds, latin, kana, frozenset(keys))
+    def _entries(self, phrases: Sequence[Phrase]) -> list[_Entry]:
+        words = [word for phrase in phrases for word in phrase.words]
+        return [self._entry(w.lemma, w.reading, w.synonyms, w.value, w.kanji, w.foreign, w.spelling) for w in words]
+
+    def _look_up(
+        self,
+        lemma: str,
+        reading: str,
+        synonyms: tuple[int, ...],
+        value: Value | None,
+        written_kanji: str,
+        foreign: str,
+        spelling: str,
+    ) -> _Entry:
+        kanji = _NOTHING if value else frozenset(KANJI.findall(lemma)) or _NOTHING
+        bigrams = frozenset(_BIGRAM.findall(lemma.lower())) or _NOTHING
+        keys: list[Hashable] = [lemma, reading or lemma, *kanji, *bigrams, *synonyms]
+        groups = sets = _NOTHING
+        listed = self._thesaurus.get(spelling) or self._thesaurus.get(lemma)
+        if listed:
+            groups = frozenset([(number, group) for number, group in listed])
+            sets = frozenset([number for number, _ in listed])
+            keys += [~number for number in sets]  # apart from Sudachi's numbers
+        sounds = _sounds(foreign, lemma) if foreign else None
+        if sounds:
+            keys += sounds.katakana | sounds.latin | sounds.kana
+        if value:
+            keys.append(_ANY_VALUE)
+        if lemma in self._declared:
+            keys.append(_ANY_DECLARED)
+        return _Entry(
+            lemma, reading, synonyms, value, written_kanji, foreign, kanji, bigrams, groups, sets, sounds, tuple(keys)
+        )
 
     def _between(self, x: _Entry, y: _Entry) -> int:
-        p, q = x.word, y.word
-        if p.value and q.value:
-            return _between_values(p.value, q.value)
-        other_kanji = not (set(p.kanji) <= set(q.kanji) or set(q.kanji) <= set(p.kanji))
-        contrast = not x.sets.isdisjoint(y.sets) and x.senses.isdisjoint(y.senses)
-        if p.lemma == q.lemma:
-            if other_kanji and contrast:
-                return Fact.OTHER_KANJI | Fact.HOMOPHONE | Fact.LISTED_CONTRAST
-            return Fact.SAME_WORD | (Fact.OTHER_KANJI if other_kanji else 0)
-        if (p.lemma, q.lemma) in self._different:
+        if x.value and y.value:
+            return _between_values(x.value, y.value)
+        if x is y:
+            return Fact.SAME_WORD
+        listed = not x.sets.isdisjoint(y.sets)
+        contrast = listed and x.groups.isdisjoint(y.groups)
+        if x.lemma == y.lemma:
+            if not _has_other_kanji(x, y):
+                return Fact.SAME_WORD
+            return Fact.OTHER_KANJI | (Fact.HOMOPHONE | Fact.LISTED_CONTRAST if contrast else Fact.SAME_WORD)
+        if (x.lemma, y.lemma) in self._different:
             return Fact.DECLARED_DIFFERENT
         facts = _between_spellings(x, y)
-        if p.reading and p.reading == q.reading:
-            facts |= Fact.HOMOPHONE if other_kanji else Fact.SAME_READING
-        if not set(p.synonyms).isdisjoint(q.synonyms):
+        if x.reading and x.reading == y.reading:
+            facts |= Fact.HOMOPHONE if _has_other_kanji(x, y) else Fact.SAME_READING
+        if x.synonyms and not set(x.synonyms).isdisjoint(y.synonyms):
             facts |= Fact.SYNONYM
-        if not x.sets.isdisjoint(y.sets):
+        if listed:
             facts |= Fact.LISTED_CONTRAST if contrast else Fact.LISTED_SAME
         return facts
 
@@ -154,8 +180,25 @@ def strongest(strengths: Mapping[int, float], facts: Facts) -> NDArray[np.float6
 
 def is_denied(word: Word) -> bool:
     """Whether a word is denied, by itself (不可, ×) or by its phrase's ending, but not by both."""
+    if not word.traits & _DENIALS:
+        return False
     by_itself = word.traits & (Trait.NEGATIVE | Trait.NO) and not word.traits & Trait.FORBIDDEN
     return bool(by_itself) != bool(word.traits & Trait.DENIED)
+
+
+def _sounds(*spellings: str) -> _Sounds:
+    sounds = _Sounds(set(), set(), set())
+    for spelling in set(spellings):
+        sounds.katakana.add(katakana_key(spelling))
+        (sounds.latin if spelling.isascii() else sounds.kana).update(consonant_keys(spelling))
+    sounds.katakana.discard("")
+    return sounds
+
+
+def _has_other_kanji(x: _Entry, y: _Entry) -> bool:
+    """Whether each is written with a kanji that the other lacks."""
+    own, other = set(x.written_kanji), set(y.written_kanji)
+    return not (own <= other or other <= own)
 
 
 def _between_values(x: Value, y: Value) -> int:
@@ -172,19 +215,19 @@ def _between_values(x: Value, y: Value) -> int:
 
 def _between_spellings(x: _Entry, y: _Entry) -> int:
     facts = 0
-    short, long = sorted((x.word.lemma, y.word.lemma), key=len)
+    short, long = (x.lemma, y.lemma) if len(x.lemma) <= len(y.lemma) else (y.lemma, x.lemma)
     if not x.kanji.isdisjoint(y.kanji):
         facts |= Fact.SHARED_KANJI
         if short[-1] == long[-1] and short[-1] in x.kanji:
             facts |= Fact.SAME_LAST_KANJI
     if short in long:
         facts |= Fact.NEGATED_WORD if long[1:] == short and long[0] in NEGATING_PREFIXES else Fact.CONTAINS
-    if 2 * len(x.bigrams & y.bigrams) > _LIKE_SPELLING * (len(x.bigrams) + len(y.bigrams)):
+    if x.bigrams and 2 * len(x.bigrams & y.bigrams) > _LIKE_SPELLING * (len(x.bigrams) + len(y.bigrams)):
         facts |= Fact.LIKE_SPELLING
-    if x.word.foreign != y.word.foreign:
-        if not x.sounds.isdisjoint(y.sounds):
+    if x.sounds and y.sounds and x.foreign != y.foreign:
+        if not x.sounds.katakana.isdisjoint(y.sounds.katakana):
             facts |= Fact.SAME_SOUND
-        if not (x.latin.isdisjoint(y.kana) and y.latin.isdisjoint(x.kana)):
+        if not (x.sounds.latin.isdisjoint(y.sounds.kana) and y.sounds.latin.isdisjoint(x.sounds.kana)):
             facts |= Fact.TRANSLITERATED
     return facts
 
@@ -192,17 +235,15 @@ def _between_spellings(x: _Entry, y: _Entry) -> int:
 def _phrase_facts(a: Sequence[Phrase], b: Sequence[Phrase]) -> Facts:
     """The facts that two words have through their phrases."""
     numbers: dict[tuple[str, ...], int] = {}
-
-    def describe(phrases: Sequence[Phrase]) -> NDArray[np.int64]:
-        rows = []
-        for phrase in phrases:
-            number = numbers.setdefault(phrase.segments, len(numbers))
-            rows += [(number, word.traits & CASES, is_denied(word)) for word in phrase.words]
-        return np.array(rows, np.int64).reshape(-1, 3).T
-
-    phrase_a, case_a, denied_a = describe(a)[:, :, None]
-    phrase_b, case_b, denied_b = describe(b)
-    facts = (phrase_a == phrase_b) * np.uint32(Fact.SAME_PHRASE)
-    facts |= (case_a & case_b > 0) * np.uint32(Fact.SAME_CASE)
-    facts |= (denied_a != denied_b) * np.uint32(Fact.OTHER_POLARITY)
-    return np.asarray(facts, np.uint32)
+    described: list[int] = []
+    for phrase in (*a, *b):
+        number = numbers.setdefault(phrase.segments, len(numbers))
+        for word in phrase.words:
+            described += number, word.traits & CASES, is_denied(word)
+    table = np.array(described, np.int64).reshape(-1, 3).T
+    count = sum([len(phrase.words) for phrase in a])
+    rows, columns = table[:, :count, None], table[:, count:]
+    facts = (rows[0] == columns[0]) * _SAME_PHRASE
+    facts |= (rows[1] & columns[1]).astype(bool) * _SAME_CASE
+    facts |= (rows[2] != columns[2]) * _OTHER_POLARITY
+    return np.ascontiguousarray(facts, np.uint32)

@@ -76,32 +76,38 @@ def is_negative_word(lemma: str) -> bool:
 
 def read_force(morphemes: Sequence[Morpheme]) -> list[int]:
     """The traits that each morpheme gives to its phrase. Of `DENIED`, two in a phrase cancel."""
-    traits = [_own_force(morpheme) for morpheme in morphemes]
-    places = [at for at, morpheme in enumerate(morphemes) if not morpheme.blank]
-    names = [f"{_name(morphemes, at)} " for at in places]
-    starts = {offset: index for index, offset in enumerate(itertools.accumulate(map(len, names), initial=0))}
+    traits = [0] * len(morphemes)
+    places: list[int] = []
+    names: list[str] = []
+    for at, m in enumerate(morphemes):
+        if m.blank:
+            continue
+        places.append(at)
+        names.append("な! " if m.lemma == "な" and _forbids(morphemes, at) else m.lemma.replace(" ", "") + " ")
+        if m.lemma in NEGATIONS:
+            traits[at] = Trait.DENIED
+        elif m.pos[0] == "動詞":
+            traits[at] = _verb_force(m)
+    offsets = [0, *itertools.accumulate(map(len, names))]
     for found in _ANY_CONSTRUCTION.finditer("".join(names)):
         assert found.lastindex  # each alternative is a group
         construction = _CONSTRUCTIONS[found.lastindex - 1]
-        own = places[starts[found.start()] : starts[found.end()]]
+        own = places[offsets.index(found.start()) : offsets.index(found.end())]
         for at in own:
             traits[at] = construction.trait
         traits[max(0, own[0] - 1)] |= construction.trait  # the predicate, which may be in the phrase before
         if construction.denies:
             traits[own[-1]] |= Trait.DENIED
-    _cancel_after_shika(morphemes, traits)
-    _mark_reach(morphemes, traits)
+    if any(own & Trait.DENIED for own in filter(None, traits)):
+        _cancel_after_shika(morphemes, traits)
+        _mark_reach(morphemes, traits)
     return traits
 
 
-def _own_force(morpheme: Morpheme) -> int:
-    if morpheme.lemma in NEGATIONS:
-        return Trait.DENIED
-    if morpheme.pos[0] != "動詞":
-        return 0
-    if morpheme.pos[5].startswith("命令形"):
+def _verb_force(verb: Morpheme) -> int:
+    if verb.pos[5].startswith("命令形"):
         return Trait.REQUEST
-    return Trait.CAN if _is_potential(morpheme) else 0
+    return Trait.CAN if _is_potential(verb) else 0
 
 
 def _is_potential(verb: Morpheme) -> bool:
@@ -113,15 +119,13 @@ def _is_potential(verb: Morpheme) -> bool:
     return verb.surface.startswith(verb.lemma[:-1] + "れ") and not verb.pos[5].startswith("仮定形")
 
 
-def _name(morphemes: Sequence[Morpheme], at: int) -> str:
-    """The lemma, with a mark on the な that forbids."""
-    morpheme = morphemes[at]
-    if morpheme.lemma == "な" and morpheme.pos[1] == "終助詞" and at:
-        verb = morphemes[at - 1]
-        sighed = at + 1 < len(morphemes) and morphemes[at + 1].lemma == "と"  # 変わるなと思う
-        if verb.pos[0] == "動詞" and verb.pos[5].startswith(("終止形", "連体形")) and not sighed:
-            return "な!"
-    return morpheme.lemma.replace(" ", "")
+def _forbids(morphemes: Sequence[Morpheme], at: int) -> bool:
+    """Whether a な is that of 押すな."""
+    if morphemes[at].pos[1] != "終助詞" or not at:
+        return False
+    verb = morphemes[at - 1]
+    sighed = at + 1 < len(morphemes) and morphemes[at + 1].lemma == "と"  # 変わるなと思う
+    return verb.pos[0] == "動詞" and verb.pos[5].startswith(("終止形", "連体形")) and not sighed
 
 
 def _cancel_after_shika(morphemes: Sequence[Morpheme], traits: list[int]) -> None:
@@ -137,8 +141,6 @@ def _cancel_after_shika(morphemes: Sequence[Morpheme], traits: list[int]) -> Non
 
 def _mark_reach(morphemes: Sequence[Morpheme], traits: list[int]) -> None:
     """Give each denial the reach that a word before it in its clause says."""
-    if not any(own & Trait.DENIED for own in traits):
-        return
     reach = 0
     for at, morpheme in enumerate(morphemes):
         if traits[at] & Trait.DENIED:

@@ -1,7 +1,9 @@
 """Morphemes of a text: normalised for reading, but with offsets into the text as it was given."""
 
+import bisect
 import functools
 import re
+from collections.abc import Sequence
 from importlib import metadata, resources
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -30,6 +32,7 @@ _DASH = re.compile("[-‐‒–—―−─](?<=[ァ-ヺ].)(?![0-9])")
 _DASHED_KATAKANA = re.compile("[ァ-ヺー](?:[ァ-ヺー]|[-‐‒–—―−─](?![0-9])){1,40}")
 _KATAKANA_SENTENCE = re.compile("[ァ-ヺー0-9 、。]{4,}(?:デス|デシタ|マス|マシタ|マセン|クダサイ)カ?[。!? ]*")
 _NAME_JOINT = re.compile("[・=゠](?<=[ァ-ヶー].)(?=[ァ-ヶ])")
+_MAY_BE_MISREAD = re.compile("[兼乙町市村区郡駅]|かね|カネ| [ァ-ヶ]")
 _NUMBERED_PLACE = re.compile("[一二三四五六七八九十百千]+[^0-9一二三四五六七八九十百千][町市村区郡駅]+")
 _NOUN = ("名詞", "普通名詞", "一般", "*", "*", "*")
 _PLACE_NAME = ("名詞", "固有名詞", "地名", "一般", "*", "*")
@@ -69,6 +72,24 @@ class _Token(NamedTuple):
     known: bool
 
 
+class _Trial:
+    """A trial analysis of a text, which has its letters at `places` of a longer one. Tokens are made on demand."""
+
+    def __init__(self, text: str, places: Sequence[int], *, short: bool = True) -> None:
+        with _lock:
+            self._morphemes = list(_tokenizer().tokenize(text, sudachipy.SplitMode.A if short else None))
+        self._places = places
+
+    def __len__(self) -> int:
+        return self._places[-1] + 1
+
+    def __getitem__(self, offset: int) -> _Token:
+        """The token at or next after an offset of the longer text."""
+        letter = bisect.bisect_left(self._places, offset)
+        m = self._morphemes[bisect.bisect_right(self._morphemes, letter, key=sudachipy.Morpheme.end)]
+        return _token(m, self._places[m.begin()], self._places[m.end() - 1] + 1)
+
+
 def read_morphemes(text: str, *, short: bool = False) -> list[Morpheme]:
     """Cut a text into morphemes that cover it from end to end, never inside a character as people see it.
 
@@ -79,28 +100,25 @@ def read_morphemes(text: str, *, short: bool = False) -> list[Morpheme]:
     folded = _mend_katakana_sentence(folded)
     folded, offsets = _close_gaps(text, folded, offsets)
     folded, parted = _part_names(folded)
+    morphemes: list[Morpheme] = []
+    start = folded_start = 0
     with _lock:
-        found = list(_tokenizer().tokenize(parted, sudachipy.SplitMode.A if short else None))
-        morphemes: list[Morpheme] = []
-        start, surface = 0, ""
-        for m in found:
-            own = folded[m.begin() : m.end()]
-            surface += own
-            end = offsets[m.end()] if offsets else m.end()
+        for m in _tokenizer().tokenize(parted, sudachipy.SplitMode.A if short else None):
+            folded_end = m.end()
+            end = offsets[folded_end] if offsets else folded_end
             if end is None or end == start:
                 continue
-            lemma = m.normalized_form() if surface == own else surface
+            surface = folded[folded_start:folded_end]
+            lemma = m.normalized_form() if m.begin() == folded_start and surface != "・" else surface
             reading, pos, synonyms = m.reading_form(), m.part_of_speech(), tuple(m.synonym_group_ids())
             spelling = ""
-            if surface == "・":
-                lemma = surface
-            elif lemma != surface and pos[1] != "数詞" and _has_other_kanji(surface, lemma):
+            if lemma != surface and pos[1] != "数詞" and _has_other_kanji(surface, lemma):
                 spelling = m.dictionary_form()
                 if pos[0] == "名詞" and not _can_be_read(lemma, reading):  # Sudachi takes 出国税 for 宿泊税
                     lemma, synonyms = spelling, ()
             morphemes.append(Morpheme(start, end, surface, lemma, reading, pos, synonyms, spelling))
-            start, surface = end, ""
-    return _corrected(morphemes)
+            start, folded_start = end, folded_end
+    return _corrected(morphemes) if _MAY_BE_MISREAD.search(folded) else morphemes
 
 
 def normalise(text: str) -> str:
@@ -110,7 +128,10 @@ def normalise(text: str) -> str:
 
 
 def _has_other_kanji(surface: str, lemma: str) -> bool:
-    return any(kanji not in lemma for kanji in KANJI.findall(surface)) and bool(KANJI.search(lemma))
+    for kanji in KANJI.findall(surface):
+        if kanji not in lemma:
+            return bool(KANJI.search(lemma))
+    return False
 
 
 def _can_be_read(word: str, reading: str) -> bool:
@@ -196,12 +217,15 @@ def _close_gaps(text: str, folded: str, offsets: Offsets) -> tuple[str, Offsets]
         if start is not None and end is not None and _TYPESETTING.fullmatch(text, start, end):
             gaps.append(range(*spaces.span()))
 
+    if not gaps:
+        return folded, offsets
+
     in_gaps = set().union(*gaps)
     letters = [i for i in range(len(folded)) if i not in in_gaps]
-    spaced = _token_at_each(folded, range(len(folded)))
-    unspaced = "".join(folded[i] for i in letters)
-    joined = _token_at_each(unspaced, letters)
-    compounds = _token_at_each(unspaced, letters, short=False)
+    spaced = _Trial(folded, range(len(folded)))
+    unspaced = "".join([folded[i] for i in letters])
+    joined = _Trial(unspaced, letters)
+    compounds = _Trial(unspaced, letters, short=False)
     closed: set[int] = set()
     for gap in gaps:
         breaks_line = "\n" in text[offsets[gap.start] : offsets[gap.stop]]
@@ -211,11 +235,13 @@ def _close_gaps(text: str, folded: str, offsets: Offsets) -> tuple[str, Offsets]
         if in_compound or _cuts_word(gap, spaced, joined) or _cuts_affix(gap, folded, joined):
             closed.update(gap)
 
+    if not closed:
+        return folded, offsets
     kept = [i for i in range(len(folded)) if i not in closed]
     return "".join(folded[i] for i in kept), [0, *[offsets[i + 1] for i in kept]]
 
 
-def _parts_short_items(gap: range, text: str, spaced: list[_Token]) -> bool:
+def _parts_short_items(gap: range, text: str, spaced: _Trial) -> bool:
     """Whether each side is a noun that stands alone, as in a list: 黒 over 色 is no 黒色, but nobody wraps so early."""
     before, after = spaced[gap.start - 1], spaced[gap.stop]
     neighbours = text[before.start - 1 : before.start] + text[after.end : after.end + 1]
@@ -223,7 +249,7 @@ def _parts_short_items(gap: range, text: str, spaced: list[_Token]) -> bool:
     return nouns and not re.search(_LETTER, neighbours)
 
 
-def _cuts_word(gap: range, spaced: list[_Token], joined: list[_Token]) -> bool:
+def _cuts_word(gap: range, spaced: _Trial, joined: _Trial) -> bool:
     """Whether a gap is inside a word, unless that word is made by breaking another: 米 国産 holds no 米国."""
     word = joined[gap.start - 1]
     if word != joined[gap.stop] or not word.known or word.pos[1] == "数詞":
@@ -236,7 +262,7 @@ def _cuts_word(gap: range, spaced: list[_Token], joined: list[_Token]) -> bool:
     return True
 
 
-def _cuts_compound(gap: range, compounds: list[_Token]) -> bool:
+def _cuts_compound(gap: range, compounds: _Trial) -> bool:
     """Whether a gap is inside one of the dictionary's compounds, in prose: two keywords would have no particle."""
     word = compounds[gap.start - 1]
     if word != compounds[gap.stop] or not word.known or word.pos[1] == "数詞" or word.end >= len(compounds):
@@ -244,7 +270,7 @@ def _cuts_compound(gap: range, compounds: list[_Token]) -> bool:
     return compounds[word.end].pos[0] in ("助詞", "助動詞")
 
 
-def _cuts_affix(gap: range, text: str, joined: list[_Token]) -> bool:
+def _cuts_affix(gap: range, text: str, joined: _Trial) -> bool:
     """Whether a gap parts a word from its particle, ending, prefix or suffix."""
     before, after = joined[gap.start - 1], joined[gap.stop]
     if before == after:
@@ -260,25 +286,16 @@ def _cuts_affix(gap: range, text: str, joined: list[_Token]) -> bool:
     return after.pos[0] == "接尾辞" and after.end < len(text) and joined[after.end].pos[0] in ("助詞", "助動詞")
 
 
-def _token_at_each(text: str, places: range | list[int], *, short: bool = True) -> list[_Token]:
-    """The token at or next after each offset of a longer text, in which `text` has its letters at `places`."""
-    tokens: list[_Token] = []
-    for token in _tokens(text, short=short):
-        placed = token._replace(start=places[token.start], end=places[token.end - 1] + 1)
-        tokens += [placed] * (placed.end - len(tokens))
-    return tokens
-
-
 def _tokens(text: str, *, short: bool = True) -> list[_Token]:
-    tokens: list[_Token] = []
     with _lock:
-        for m in _tokenizer().tokenize(text, sudachipy.SplitMode.A if short else None):
-            if m.begin() == m.end():
-                continue
-            # Sudachi joins stray katakana into one word, and can report the result as known.
-            made_up = m.is_oov() or ("ァ" <= m.surface()[0] <= "ー" and not _dictionary().lookup(m.surface()))
-            tokens.append(_Token(m.begin(), m.end(), m.normalized_form(), m.part_of_speech(), not made_up))
-    return tokens
+        morphemes = _tokenizer().tokenize(text, sudachipy.SplitMode.A if short else None)
+    return [_token(m, m.begin(), m.end()) for m in morphemes if m.begin() < m.end()]
+
+
+def _token(m: Any, start: int, end: int) -> _Token:
+    # Sudachi joins stray katakana into one word, and can report the result as known.
+    made_up = m.is_oov() or ("ァ" <= m.surface()[0] <= "ー" and not _dictionary().lookup(m.surface()))
+    return _Token(start, end, m.normalized_form(), m.part_of_speech(), not made_up)
 
 
 @functools.cache

@@ -95,67 +95,78 @@ class Phrase:
 
 def build_phrase(groups: Sequence[Group]) -> Phrase | None:
     """A phrase from its groups, less the whitespace at its ends; None if it is all whitespace."""
-    filled = [i for i, group in enumerate(groups) if not group.morphemes[0].blank]
-    if not filled:
+    while groups and groups[0].morphemes[0].blank:
+        groups = groups[1:]
+    while groups and groups[-1].morphemes[0].blank:
+        groups = groups[:-1]
+    if not groups:
         return None
-    groups = groups[filled[0] : filled[-1] + 1]
-    content: list[bool] = []
-    for group in groups:
-        content.append(_is_content(group, after_content=any(content)))
-    grammar = _grammar(groups, content)
-    content[0] |= not any(content)
+    places, grammar = _content_and_grammar(groups)
 
     segments: list[str] = []
     words: list[Word] = []
-    for i, group in enumerate(groups):
-        text = group.term or "".join([m.surface for m in group.morphemes])
-        if content[i]:
-            traits = grammar | _end_of_range(groups, content, i) | (0 if any(content[i + 1 :]) else Trait.HEAD)
-            words.append(_word(group, text, traits, len(segments), _foreign(groups, i)))
-        if content[i] or i == 0 or content[i - 1]:
+    endings: list[str] = []
+    word_keys: list[str] = []
+    after_ending = False
+    for at, group in enumerate(groups):
+        first = group.morphemes[0]
+        text = group.term or (first.surface if len(group.morphemes) == 1 else _surface(group))
+        if at in places:
+            traits = grammar | Trait.HEAD if at == places[-1] else grammar
+            word = _word(groups, at, text, traits | _end_of_range(groups, places, at), len(segments))
+            words.append(word)
+            word_keys.append(f"\t{word.segment} {word.lemma}")
             segments.append(text)
+            after_ending = False
         else:
-            segments[-1] += text
+            endings.append(first.lemma)
+            segments.append(segments.pop() + text if after_ending else text)
+            after_ending = True
     start, end = groups[0].morphemes[0].start, groups[-1].morphemes[-1].end
-    endings = [group.morphemes[0].lemma for group, is_content in zip(groups, content, strict=True) if not is_content]
-    key = "\n".join([*segments, *endings, *[f"\t{word.segment} {word.lemma}" for word in words]])
+    key = "\n".join(segments + endings + word_keys)
     return Phrase(start, end, tuple(groups), tuple(segments), tuple(words), tuple(endings), key)
 
 
-def _is_content(group: Group, after_content: bool) -> bool:
-    if group.value or group.term:
-        return True
-    m = group.morphemes[0]
-    if m.blank or m.pos[0] in ("助詞", "助動詞") or m.lemma == "御":
-        return False
-    if m.pos[0] == "補助記号":
-        return not all(unicodedata.category(c)[0] == "P" or c in "~〜" for c in m.surface)
-    return not (after_content and m.lemma in _AUXILIARY_VERBS)
-
-
-def _grammar(groups: Sequence[Group], content: Sequence[bool]) -> int:
+def _content_and_grammar(groups: Sequence[Group]) -> tuple[list[int], int]:
+    """The places of a phrase's words, of which there is one at least, and the traits that they all have."""
+    places: list[int] = []
     traits = 0
-    for group, is_content in zip(groups, content, strict=True):
+    for at, group in enumerate(groups):
         m = group.morphemes[0]
+        is_content = group.value or group.term or _is_content(m, after_content=bool(places))
+        if is_content:
+            places.append(at)
+        if not is_content or m.lemma in _AUXILIARY_VERBS:
+            traits |= _GRAMMAR.get(m.lemma, 0)
         if m.lemma in NEGATIONS:
             traits ^= Trait.NEGATED  # two cancel, as in なければならない
         if m.pos[0] in ("動詞", "形容詞", "助動詞"):
             traits |= Trait.PREDICATE
-        if not is_content or m.lemma in _AUXILIARY_VERBS:
-            traits |= _GRAMMAR.get(m.lemma, 0)
-        traits ^= group.force & Trait.DENIED
-        traits |= group.force & ~Trait.DENIED
-    return traits
+        if group.force:
+            traits ^= group.force & Trait.DENIED
+            traits |= group.force & ~Trait.DENIED
+    return places or [0], traits
 
 
-def _end_of_range(groups: Sequence[Group], content: Sequence[bool], at: int) -> int:
+def _is_content(m: Morpheme, after_content: bool) -> bool:
+    if m.pos[0] in ("助詞", "助動詞") or m.lemma == "御" or m.blank:
+        return False
+    if m.pos[0] == "補助記号":
+        return not all(unicodedata.category(c)[0] == "P" or c in _TILDES for c in m.surface)
+    return not (after_content and m.lemma in _AUXILIARY_VERBS)
+
+
+def _surface(group: Group) -> str:
+    return "".join([m.surface for m in group.morphemes])
+
+
+def _end_of_range(groups: Sequence[Group], places: Sequence[int], at: int) -> int:
     """9時〜17時 says what 9時から17時まで does. Away from a value or a second word, 〜 only draws out a sound."""
     traits = 0
-    for step, trait in ((1, Trait.KARA), (-1, Trait.MADE)):
-        if 0 <= at + step < len(groups) and groups[at + step].morphemes[0].surface in _TILDES:
-            other = at + 2 * step
-            if groups[at].value or (0 <= other < len(groups) and content[other]):
-                traits |= trait
+    if at + 1 < len(groups) and groups[at + 1].morphemes[0].surface in _TILDES:
+        traits |= Trait.KARA if groups[at].value or at + 2 in places else 0
+    if at and groups[at - 1].morphemes[0].surface in _TILDES:
+        traits |= Trait.MADE if groups[at].value or at - 2 in places else 0
     return traits
 
 
@@ -168,10 +179,11 @@ def _foreign(groups: Sequence[Group], at: int) -> str:
         first -= 1
     while last + 1 < len(groups) and _KATAKANA.fullmatch(groups[last + 1].morphemes[0].surface):
         last += 1
-    return "".join(m.surface for group in groups[first : last + 1] for m in group.morphemes)
+    return "".join(map(_surface, groups[first : last + 1]))
 
 
-def _word(group: Group, text: str, traits: int, segment: int, foreign: str) -> Word:
+def _word(groups: Sequence[Group], at: int, text: str, traits: int, segment: int) -> Word:
+    group = groups[at]
     if group.term:
         negative = Trait.NEGATIVE if is_negative_word(group.term) else 0
         return Word(group.term, "", (), None, traits | Trait.NOUN | negative, segment)
@@ -189,4 +201,6 @@ def _word(group: Group, text: str, traits: int, segment: int, foreign: str) -> W
     # Sudachi reads every symbol as キゴウ, and rewrites numerals.
     literal = traits & Trait.SYMBOL or m.pos[1] == "数詞"
     lemma, reading = (text, "") if literal else (m.lemma, m.reading)
-    return Word(lemma, reading, m.synonyms, None, traits, segment, "".join(KANJI.findall(text)), m.spelling, foreign)
+    kanji = "".join(KANJI.findall(text))
+    foreign = "" if kanji else _foreign(groups, at)
+    return Word(lemma, reading, m.synonyms, None, traits, segment, kanji, m.spelling, foreign)

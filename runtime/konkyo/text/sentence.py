@@ -1,9 +1,10 @@
 """A checked text and its phrases."""
 
+import itertools
 import re
 import unicodedata
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
 
 from konkyo.core.spans import Range
 from konkyo.errors import InputError
@@ -18,6 +19,7 @@ from konkyo.text.values.reading import find_values
 ANALYSIS_VERSION = 3
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
+_UNSEEN = ("Cc", "Cf", "Mn", "Me")
 _ENDS = ("。", ":", "】")
 _CLOSING = ("括弧閉", "句点", "読点")
 
@@ -28,6 +30,11 @@ class Sentence:
 
     text: str
     phrases: tuple[Phrase, ...]
+    word_edges: tuple[int, ...] = field(init=False, compare=False)  # how many words come before each phrase, and in all
+
+    def __post_init__(self) -> None:
+        counts = [len(phrase.words) for phrase in self.phrases]
+        object.__setattr__(self, "word_edges", (0, *itertools.accumulate(counts)))
 
     @property
     def words(self) -> list[Word]:
@@ -40,7 +47,7 @@ class Sentence:
 
 def is_empty(text: str) -> bool:
     """Whether a text has nothing to see."""
-    return all(c.isspace() or unicodedata.category(c) in ("Cc", "Cf", "Mn", "Me") for c in text)
+    return not text[:1].isalnum() and all(c.isspace() or unicodedata.category(c) in _UNSEEN for c in text)
 
 
 def check_text(text: str, limit: int, name: str = "the text", advice: str = "") -> None:
@@ -69,19 +76,23 @@ def analyse(text: str, splitter: Splitter, glossary: Glossary | None = None) -> 
     starts = splitter.starts(morphemes)
     forces = read_force(morphemes)
     runs: list[list[Group]] = []
-    i = 0
-    while i < len(morphemes):
-        if i == 0 or starts[i] or _always_cuts(text, runs[-1], morphemes[i]):
+    done = 0
+    for i, morpheme in enumerate(morphemes):
+        if i < done:
+            continue
+        if starts[i] or i == 0 or _always_cuts(text, runs[-1], morpheme):
             runs.append([])
-        group = joined.get(i) or Group((morphemes[i],), force=forces[i])
+        group = joined.get(i) or Group((morpheme,), None, None, forces[i])
         runs[-1].append(group)
-        i += len(group.morphemes)
-    if not (phrases := list(filter(None, map(build_phrase, runs)))):
+        done = i + len(group.morphemes)
+    phrases = tuple(filter(None, map(build_phrase, runs)))
+    if not phrases:
         raise InputError("the text is empty")
-    return Sentence(text, tuple(_with_controls(text, phrases)))
+    covered = sum([phrase.end - phrase.start for phrase in phrases])
+    return Sentence(text, phrases if covered == len(text) else tuple(_with_controls(text, phrases)))
 
 
-def _with_controls(text: str, phrases: list[Phrase]) -> Iterator[Phrase]:
+def _with_controls(text: str, phrases: Sequence[Phrase]) -> Iterator[Phrase]:
     """The models read control characters as spaces, but the spans leave out only real whitespace."""
     end = 0
     for phrase in phrases:
@@ -93,6 +104,8 @@ def _with_controls(text: str, phrases: list[Phrase]) -> Iterator[Phrase]:
 def _always_cuts(text: str, run: list[Group], after: Morpheme) -> bool:
     """Where spec lines and notices end an item, in ways that the splitter's single sentences of prose never show."""
     before = run[-1].morphemes[-1]
+    if not (before.blank or before.surface in _ENDS):
+        return False
     if before.blank and text[before.start : before.end].strip(" "):  # a line break, a tab or a wide space
         return True
     if after.pos[0] in ("助詞", "助動詞") or after.pos[1] in _CLOSING or after.surface == "/":

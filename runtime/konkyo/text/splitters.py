@@ -35,7 +35,7 @@ class FastSplitter:
 
 def gap_features(morphemes: Sequence[Morpheme]) -> Iterator[tuple[str, ...]]:
     """The features of the gap before each morpheme but the first."""
-    views = [_EDGE, *((m.surface, m.lemma, m.pos[0] + m.pos[1] + m.pos[2], m.pos[5]) for m in morphemes), _EDGE]
+    views = [_EDGE, *[(m.surface, m.lemma, "".join(m.pos[:3]), m.pos[5]) for m in morphemes], _EDGE]
     for far, left, right, beyond in zip(views, views[1:], views[2:], views[3:], strict=False):
         far_text, _, far_pos, _ = far
         left_text, _, left_pos, left_form = left

@@ -123,10 +123,12 @@ def spelling_features(lemma: str, rows: Sequence[int]) -> tuple[float, float]:
 
 
 def ending_rows(phrase: Phrase) -> list[int]:
-    names = []
-    for before, ending in itertools.pairwise(("", *phrase.endings)):
-        names += [ending, f"{before} {ending}"]
-    return [1 + _checksum(name) % (ENDING_ROWS - 1) for name in names[-MOST_ENDINGS:]]
+    rows: list[int] = []
+    before = ""
+    for ending in phrase.endings:
+        rows += 1 + _checksum(ending) % (ENDING_ROWS - 1), 1 + _checksum(f"{before} {ending}") % (ENDING_ROWS - 1)
+        before = ending
+    return rows[-MOST_ENDINGS:]
 
 
 def _padded(rows: Sequence[list[int]]) -> NDArray[np.int64]:
@@ -136,4 +138,4 @@ def _padded(rows: Sequence[list[int]]) -> NDArray[np.int64]:
 
 
 def _checksum(text: str) -> int:
-    return zlib.crc32(text.encode("utf-8"))
+    return zlib.crc32(text.encode())

@@ -42,7 +42,7 @@ _OPENING = re.compile(
 
 def find_values(morphemes: Sequence[Morpheme]) -> list[tuple[int, int, Value]]:
     """Each value in order, as the index of its first morpheme, the index after its last, and the value."""
-    text = "".join(m.surface for m in morphemes)
+    text = "".join([m.surface for m in morphemes])
     if not _HINT.search(text):
         return []
     scan = Scan(morphemes, text)

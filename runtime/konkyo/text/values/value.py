@@ -4,7 +4,7 @@ import itertools
 from fractions import Fraction
 from typing import NamedTuple
 
-from konkyo.text.values.units import ANY_PIECE, DAY, PIECES, READINGS, Unit
+from konkyo.text.values.units import ANY_PIECE, DAY, PIECES, READINGS
 
 
 class Value(NamedTuple):
@@ -87,8 +87,7 @@ def _readings(value: Value, beside: Value) -> list[Value]:
         return [Value(dimension.removeprefix("short_"), amount + base) for base in (2000, ERAS["令和"], ERAS["平成"])]
     if dimension == "months":
         return [Value("duration", amount * 365 * DAY / 12)]  # so 1か月 is not 30日, as in a term of notice
-    units = (Unit(dimension), *READINGS.get(dimension, ()))
-    return [Value(unit.dimension, amount * unit.size) for unit in units]
+    return [value, *[Value(unit.dimension, amount * unit.size) for unit in READINGS.get(dimension, ())]]
 
 
 def _version_readings(version: str) -> list[Value]:
