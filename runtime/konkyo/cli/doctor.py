@@ -3,7 +3,6 @@
 import argparse
 import platform
 from collections.abc import Iterator
-from importlib import metadata
 
 from konkyo.classification.model import ClassifierModel
 from konkyo.classifier import Classifier
@@ -34,6 +33,8 @@ def _run(args: argparse.Namespace) -> int:
 
 
 def _findings(args: argparse.Namespace) -> Iterator[tuple[str, str]]:
+    from importlib import metadata  # slow to import, and every command imports this module
+
     yield "python", f"{platform.python_version()} on {platform.system()} {platform.machine()}"
     for package in _PACKAGES:
         yield package, next((found.version for found in metadata.distributions(name=package)), "not installed")

@@ -8,7 +8,6 @@ import sys
 import weakref
 from collections.abc import Callable, Mapping
 from contextlib import redirect_stdout
-from importlib import metadata
 from pathlib import Path
 from typing import Any, Literal, get_args
 
@@ -170,5 +169,7 @@ def providers() -> list[str]:
 
 def installed_wheels() -> dict[str, str]:
     """The versions of the onnxruntime distributions present. Two or more have overwritten each other's files."""
+    from importlib import metadata  # slow to import, and only a diagnosis needs it
+
     found = ((wheel.name or "", wheel.version) for wheel in metadata.distributions())
     return {name: version for name, version in found if name.replace("_", "-") in ("onnxruntime", "onnxruntime-gpu")}

@@ -5,11 +5,12 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterator, Sequence
 
+from konkyo.core.patterns import lazy_pattern
 from konkyo.core.spans import Range
 from konkyo.text.morphemes import Morpheme, is_edge, read_morphemes
 
 _BRACKETS = dict(zip("」』）)】］]〕〉》”", "「『（(【［[〔〈《“", strict=True))
-_BRACKET = re.compile(f"[{re.escape(''.join([*_BRACKETS, *_BRACKETS.values()]))}]")
+_BRACKET = lazy_pattern(f"[{re.escape(''.join([*_BRACKETS, *_BRACKETS.values()]))}]")
 _CLOSERS = re.escape("".join(_BRACKETS))
 # In reviews and chats these end a sentence. A tick or a cross says yes or no, and is not one of them.
 _FLOURISH = (
@@ -17,24 +18,24 @@ _FLOURISH = (
     r"|[(（](?=[^)）]{0,9}[\^＾´｀_＿≧∀ω▽])[^\dぁ-んァ-ン一-鿿()（）]{2,10}[)）])"
 )
 _AFTER_PREDICATE = r"(?:(?<=[でま]す|[しっ]た|せん|さい|[なたしよ]い)|(?<=[ぁ-ん][ねよ]))"
-_LAST_STOP = re.compile(rf"(?:[。.!\s]|{_AFTER_PREDICATE}{_FLOURISH}++)++$")
-_STOP = re.compile(
+_LAST_STOP = lazy_pattern(rf"(?:[。.!\s]|{_AFTER_PREDICATE}{_FLOURISH}++)++$")
+_STOP = lazy_pattern(
     rf"(?:{_AFTER_PREDICATE}{_FLOURISH}++|[。｡！？]|[!?](?![!-~]*[A-Za-z0-9=])|(?<![0-9０-９A-Za-zＡ-Ｚａ-ｚ])．"
     r"|(?<=[ぁ-ん])\.|(?<=[a-z]{3})\.(?= [A-Z]))"
     rf"[。｡！？!?．.]*+(?P<closed>[{_CLOSERS}]*+)"
 )
-_QUOTING = re.compile(r"\s*(?:[、,]|と(?!ても|ころ|き|り|も)|って|など|の(?!ど)|を|が|は(?![いじず])|です)")
-_COMMA = re.compile(r"[、､，]|,(?![0-9])")
-_COMPOUND_PARTICLE = re.compile(
+_QUOTING = lazy_pattern(r"\s*(?:[、,]|と(?!ても|ころ|き|り|も)|って|など|の(?!ど)|を|が|は(?![いじず])|です)")
+_COMMA = lazy_pattern(r"[、､，]|,(?![0-9])")
+_COMPOUND_PARTICLE = lazy_pattern(
     "(?:につ[いき]|に[お於]い|にとっ|に[よ依][っり]|に[関対際]し|に[あ当]た[っり]|に応じ|に[伴従][いっ]|に加え|に限り|に比べ"
     "|として|を[通除][じしきい]|を含め|をはじめ|ので|[のたる]とおり|通り|ずに|ないで|こと[でに])(?:まし)?て?$"
 )
-_TOPIC = re.compile("[^、でにとて]は(?![いじずな])")
+_TOPIC = lazy_pattern("[^、でにとて]は(?![いじずな])")
 _SHORTEST_CLAUSE = 6
 _LOOK_BACK = 16
 # From the best place for a forced cut to the worst; each match ends at one.
 _SEAMS = [
-    re.compile(seam)
+    lazy_pattern(seam)
     for seam in (
         rf"[。｡！？\n][{_CLOSERS}]*+",
         r"[、､，;；]|,(?![0-9])",
@@ -49,9 +50,9 @@ _MOST_CHARACTERS_PER_UNIT = 16
 # The same for a stretch: after a sentence, after a clause or a space, before a likely word. A stored classifier was
 # trained on windows that end at these, so they stay as they are.
 _PAUSES = [
-    re.compile(r"(?:[。！？!?｡]+[」』）)”]*|\.(?=\s)|[\r\n])\s*"),
-    re.compile(r"[、，､\s]+"),
-    re.compile(r"[ぁ-ん](?![ぁ-んー])"),
+    lazy_pattern(r"(?:[。！？!?｡]+[」』）)”]*|\.(?=\s)|[\r\n])\s*"),
+    lazy_pattern(r"[、，､\s]+"),
+    lazy_pattern(r"[ぁ-ん](?![ぁ-んー])"),
 ]
 
 

@@ -2,9 +2,9 @@
 
 import bisect
 import functools
+import importlib
 import re
 from collections.abc import Sequence
-from importlib import metadata, resources
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -12,6 +12,7 @@ import sudachipy
 import sudachipy.errors
 
 from konkyo.core.forking import ForkSafeLock
+from konkyo.core.patterns import lazy_pattern
 from konkyo.errors import KonkyoError
 from konkyo.text.characters import Offsets, fold, is_edge
 
@@ -22,18 +23,18 @@ _lock = ForkSafeLock()  # a Sudachi tokenizer cannot be shared by threads
 KANJI = re.compile("[\u3400-\u9fff\U00020000-\U0003ffff]")
 
 _LETTER = "[ぁ-ゖァ-ヺー々\u3400-\u9fff]"
-_GAP = re.compile(f" (?<={_LETTER} ) {{0,8}}+(?={_LETTER}|[。、])")
+_GAP = lazy_pattern(f" (?<={_LETTER} ) {{0,8}}+(?={_LETTER}|[。、])")
 # What justifying or wrapping leaves. A tab parts cells and an empty line parts paragraphs, whatever is around them.
-_TYPESETTING = re.compile(r"[^\S\t\r\n]*+(?:\r\n?|\n)?[^\S\r\n\t]*")
+_TYPESETTING = lazy_pattern(r"[^\S\t\r\n]*+(?:\r\n?|\n)?[^\S\r\n\t]*")
 _LIGHT_VERBS = ("為る", "出来る", "致す", "下さる", "頂く")
 
 # Before a figure a dash may be a minus sign.
-_DASH = re.compile("[-‐‒–—―−─](?<=[ァ-ヺ].)(?![0-9])")
-_DASHED_KATAKANA = re.compile("[ァ-ヺー](?:[ァ-ヺー]|[-‐‒–—―−─](?![0-9])){1,40}")
-_KATAKANA_SENTENCE = re.compile("[ァ-ヺー0-9 、。]{4,}(?:デス|デシタ|マス|マシタ|マセン|クダサイ)カ?[。!? ]*")
-_NAME_JOINT = re.compile("[・=゠](?<=[ァ-ヶー].)(?=[ァ-ヶ])")
-_MAY_BE_MISREAD = re.compile("[兼乙町市村区郡駅]|かね|カネ| [ァ-ヶ]")
-_NUMBERED_PLACE = re.compile("[一二三四五六七八九十百千]+[^0-9一二三四五六七八九十百千][町市村区郡駅]+")
+_DASH = lazy_pattern("[-‐‒–—―−─](?<=[ァ-ヺ].)(?![0-9])")
+_DASHED_KATAKANA = lazy_pattern("[ァ-ヺー](?:[ァ-ヺー]|[-‐‒–—―−─](?![0-9])){1,40}")
+_KATAKANA_SENTENCE = lazy_pattern("[ァ-ヺー0-9 、。]{4,}(?:デス|デシタ|マス|マシタ|マセン|クダサイ)カ?[。!? ]*")
+_NAME_JOINT = lazy_pattern("[・=゠](?<=[ァ-ヶー].)(?=[ァ-ヶ])")
+_MAY_BE_MISREAD = lazy_pattern("[兼乙町市村区郡駅]|かね|カネ| [ァ-ヶ]")
+_NUMBERED_PLACE = lazy_pattern("[一二三四五六七八九十百千]+[^0-9一二三四五六七八九十百千][町市村区郡駅]+")
 _NOUN = ("名詞", "普通名詞", "一般", "*", "*", "*")
 _PLACE_NAME = ("名詞", "固有名詞", "地名", "一般", "*", "*")
 _PARTICLE = ("助詞", "格助詞", "*", "*", "*", "*")
@@ -323,9 +324,10 @@ def _dictionary() -> Any:
 
 def _check_dictionary_file() -> None:
     """Sudachi panics on a file that is missing or empty, and loads one that has lost its end."""
-    size = (Path(str(resources.files("sudachidict_core"))) / "resources/system.dic").stat().st_size
-    for wheel in metadata.distributions(name="sudachidict-core"):
-        for file in wheel.files or ():
-            if file.name == "system.dic" and size < (file.size or 0):
-                raise OSError("the file is shorter than when it was installed")
-        return  # any other copy is hidden by this one
+    package = Path(importlib.import_module("sudachidict_core").__path__[0])
+    size = (package / "resources/system.dic").stat().st_size
+    # importlib.metadata would find the record too, but takes longer to import than the dictionary to open.
+    for record in package.parent.glob("[Ss]udachi[Dd]ict_core-*.dist-info/RECORD"):
+        installed = re.search(rb"/system\.dic,[^,]*,([0-9]+)", record.read_bytes())
+        if installed and size < int(installed[1]):
+            raise OSError("the file is shorter than when it was installed")

@@ -2,17 +2,19 @@
 
 import re
 
+from konkyo.core.patterns import lazy_pattern
+
 # So few letters that ビル and ビール, or Bill and ボール, would meet by chance.
 _FEWEST_KANA, _FEWEST_LETTERS, _FEWEST_SOUNDS = 4, 4, 2
 
-_KATAKANA = re.compile("[ァ-ヶー]+")
+_KATAKANA = lazy_pattern("[ァ-ヶー]+")
 _VARIANT_KANA = {
     "ヴァ": "バ", "ヴィ": "ビ", "ヴェ": "ベ", "ヴォ": "ボ", "ヴュ": "ビュ", "ヴ": "ブ", "ティ": "チ", "ディ": "ジ",
     "トゥ": "ツ", "ヂ": "ジ", "ヅ": "ズ", "ヰ": "イ", "ヱ": "エ", "ァ": "ア", "ィ": "イ", "ゥ": "ウ", "ェ": "エ",
     "ォ": "オ", "ヤ": "ア", "ー": "", "ッ": "",
 }  # fmt: skip
-_VARIANT = re.compile("|".join(_VARIANT_KANA))
-_LONG_VOWEL = re.compile("(?<=[ケセテネヘメレゲゼデベペ])イ|(?<=[コソトノホモヨロゴゾドボポョ])ウ")
+_VARIANT = lazy_pattern("|".join(_VARIANT_KANA))
+_LONG_VOWEL = lazy_pattern("(?<=[ケセテネヘメレゲゼデベペ])イ|(?<=[コソトノホモヨロゴゾドボポョ])ウ")
 
 _ROWS = {
     "k": "カキクケコ", "g": "ガギグゲゴ", "s": "サシスセソザジズゼゾヂヅ", "t": "タチツテト", "d": "ダデド",
@@ -27,8 +29,8 @@ _ANYWHERE = [
     ("ph|^wh(?=o)|hu", "f"), ("ts", "t"), ("c(?=[eiy])|z", "s"), ("[cq]", "k"), ("x", "ks"), ("l", "r"), ("v", "b"),
     ("m(?=[bp])", "n"), ("[aeiouyhw]", ""),
 ]  # fmt: skip
-_SILENT_R = re.compile("r+(?![aeiouyr])")
-_REPEATED = re.compile(r"(.)\1+")
+_SILENT_R = lazy_pattern("r+(?![aeiouyr])")
+_REPEATED = lazy_pattern(r"(.)\1+")
 
 
 def katakana_key(word: str) -> str:

@@ -1,17 +1,16 @@
 """Whether a value is a maximum, a minimum or an end of a range."""
 
-import re
-
+from konkyo.core.patterns import lazy_pattern
 from konkyo.text.values.numerals import NUMERAL, SMALL
 from konkyo.text.values.scan import RANGE, SUFFIX_BOUNDS, WEEKDAY, Found, Scan
 from konkyo.text.values.value import Value
 
 _LOOK_BACK = 12
 _ABOUT = "(?:[はでもがを: ]|約|およそ){0,4}"
-_BEFORE = re.compile(
+_BEFORE = lazy_pattern(
     rf"(?:(?P<at_most>最大|最長|最高|上限|最多|[〜~≦≤])|(?P<at_least>最低|最小|最短|最少|下限|少なくとも|[≧≥])){_ABOUT}\Z"
 )
-_AFTER = re.compile(
+_AFTER = lazy_pattern(
     rf"{WEEKDAY}? {{0,3}}(?:(?P<at_most>まで|迄|[をは](?:超え|越え|上回ら)(?:ない|ず|ません)|[をが](?:上限|限度))"
     r"|(?P<at_least>から|[〜~]|を下回ら(?:ない|ず))"
     r"|(?P<above>を(?:超え|越え|超す|超過|上回)|よりも?[後上](?![一-龥がげ])"
@@ -19,8 +18,8 @@ _AFTER = re.compile(
     r"|(?P<below>を下回|に満たな|よりも?[前下](?![一-龥がげさ])"
     r"|よりも?(?:少な|小さ|低)[いく](?![はも]?(?:な[いく]|ありま))))"
 )
-_NUMERAL = re.compile(NUMERAL)
-_DATE_PART = re.compile(rf"{SMALL}[月日]")
+_NUMERAL = lazy_pattern(NUMERAL)
+_DATE_PART = lazy_pattern(rf"{SMALL}[月日]")
 
 
 def with_bound(scan: Scan, parts: list[Found]) -> Found:

@@ -2,26 +2,27 @@
 
 import re
 
+from konkyo.core.patterns import lazy_pattern
 from konkyo.text.values.numerals import NUMERAL, parse_numeral
 from konkyo.text.values.scan import DASH, Found, Scan
 from konkyo.text.values.value import Value
 
-_CODE = re.compile(rf"[A-Za-z0-9]{{1,40}}+(?:(?:{DASH}|\.)[A-Za-z0-9]{{1,40}}+){{0,8}}")
-_DIGIT_CODE = re.compile(
+_CODE = lazy_pattern(rf"[A-Za-z0-9]{{1,40}}+(?:(?:{DASH}|\.)[A-Za-z0-9]{{1,40}}+){{0,8}}")
+_DIGIT_CODE = lazy_pattern(
     rf"\(?0[0-9]{{1,4}}[()][0-9]{{1,4}}(?:\)|{DASH})[0-9]{{4}}|[0-9]{{1,8}}(?:{DASH}[0-9]{{1,8}}){{2,8}}"
     rf"|[0-9]{{1,8}}(?:\.[0-9]{{1,8}}){{2,8}}|[0-9]{{3}}{DASH}[0-9]{{4}}|0[0-9]{{3,}}+|[0-9]{{21,}}+"
 )
 # A name before a number (iPhone15, AC100V) is no part of it, so that a space between the two changes nothing.
-_NAME = re.compile(
+_NAME = lazy_pattern(
     r"(?:[A-Za-z][A-Za-z][a-z]{2,}|[a-zA-Z]{0,6}OS|USB|HDMI|AC|DC|SSD|HDD|RAM|[Nn]o\.)(?=[0-9])"
     r"|[WDH](?=[0-9.]{1,8}(?:[×x]|[cm]m))"
 )
-_VERSION = re.compile(
+_VERSION = lazy_pattern(
     r"(?P<label>(?:(?i:version|ver\.?)|バージョン)[: ]{0,2}|[vV]\.?(?=[0-9]{1,8}\.[0-9]))?"
     r"(?P<number>[0-9]{1,8}+(?:\.[0-9]{1,8}+){0,8})(?![0-9A-Za-z万億兆]| ?[×*])"
 )
-_PRODUCT = re.compile(r"(?:[A-Za-z]{2}(?<!USD|EUR|JPY|.pH)(?<!pH) ?|バージョン[はがを] ?)\Z")
-_RATIO = re.compile(rf"{NUMERAL}(?:(?::| : | ?対 ?){NUMERAL}){{1,4}}")
+_PRODUCT = lazy_pattern(r"(?:[A-Za-z]{2}(?<!USD|EUR|JPY|.pH)(?<!pH) ?|バージョン[はがを] ?)\Z")
+_RATIO = lazy_pattern(rf"{NUMERAL}(?:(?::| : | ?対 ?){NUMERAL}){{1,4}}")
 
 
 def read_code(scan: Scan, at: int) -> list[Found]:
@@ -72,7 +73,7 @@ def _follows_product(scan: Scan, at: int) -> bool:
 
 def read_ratio(scan: Scan, at: int) -> list[Found]:
     """A ratio or a score, such as 16:9. It is not reduced, since a game that ends 4対2 did not end 2対1."""
-    ratio = _RATIO.match(scan.text, at)
+    ratio = (":" in scan.text or "対" in scan.text) and _RATIO.match(scan.text, at)
     if not ratio:
         return []
     unit, _ = scan.unit_at(ratio.end())

@@ -3,6 +3,7 @@
 import re
 from fractions import Fraction
 
+from konkyo.core.patterns import lazy_pattern
 from konkyo.text.values.numerals import FIGURE, MYRIADS, NUMERAL, ROMAN, SMALL, parse_numeral
 from konkyo.text.values.scan import TO, Found, Scan
 from konkyo.text.values.times import end_of_year
@@ -12,14 +13,14 @@ from konkyo.text.values.value import Value
 _IDIOMS = {"十分", "一時", "一度", "一部", "一番", "一種", "一杯", "一体"}
 # The words around an idiom that show it to be a number after all: 徒歩十分, 十分以内.
 _BEFORE_AMOUNT = ("徒歩", "徒歩で", "歩いて", "約", "およそ")
-_AFTER_AMOUNT = re.compile("以内|未満|[前後](?![一-龥])|程度|ほど|おき|ごと|かかり|かかる|遅れ")
-_PLACE_SUFFIX = re.compile("[町市村区郡駅]+")
+_AFTER_AMOUNT = lazy_pattern("以内|未満|[前後](?![一-龥])|程度|ほど|おき|ごと|かかり|かかる|遅れ")
+_PLACE_SUFFIX = lazy_pattern("[町市村区郡駅]+")
 _CURRENCIES = {"¥": "yen", "$": "dollar", "€": "euro"}
 _SPEEDS = {"時速": 3600, "分速": 60, "秒速": 1}
 _SCALES = {"摂氏": "temperature", "華氏": "fahrenheit"}
 _PARTS_OF_TENTHS = {"分": Fraction(1), "厘": Fraction(1, 10)}  # 3割2分5厘, in percent
 
-_NUMBER = re.compile(
+_NUMBER = lazy_pattern(
     rf"(?:(?P<speed>[時分秒]速)約? ?|(?P<scale>[摂華]氏) ?|金 ?(?={NUMERAL}円))?"
     rf"(?P<sign>(?<![{FIGURE}A-Za-z%])[-−–‐+]|(?<![{FIGURE}A-Za-zァ-ヶー])ー|[▲△](?=[0-9,.万億]+[円%])|±|"
     r"マイナス|プラス|氷点下|零下)?(?:(?P<currency>[¥$€]) ?)?"
@@ -27,12 +28,12 @@ _NUMBER = re.compile(
     rf"(?P<point>(?<![0-9A-Za-z.])\.(?=[0-9]{{1,3}} ?[A-Za-z%]))?(?P<number>{NUMERAL}|{ROMAN})"
     rf"(?:分の(?P<numerator>{NUMERAL})|/(?P<denominator>[1-9][0-9]{{0,5}})(?![0-9/]))?"
 )
-_NUMERAL = re.compile(NUMERAL)
-_NEXT_IN_SERIES = re.compile(
+_NUMERAL = lazy_pattern(NUMERAL)
+_NEXT_IN_SERIES = lazy_pattern(
     rf" {{0,3}}(?:(?P<range>{TO})|[×x*✕]|(?<=[^0-9][0-9])、(?=[0-9][^0-9]))[ +WDH幅奥行き高さ]{{0,4}}"
 )
-_DATE_PART = re.compile(rf"{SMALL}[月日]")
-_ZERO = re.compile("〇[・点]")
+_DATE_PART = lazy_pattern(rf"{SMALL}[月日]")
+_ZERO = lazy_pattern("〇[・点]")
 
 
 def read_quantity(scan: Scan, at: int) -> list[Found]:

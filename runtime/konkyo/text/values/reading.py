@@ -1,15 +1,16 @@
 """Finds the values in a text."""
 
-import functools
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from fractions import Fraction
 
-from konkyo.core.forking import delay_fork
 from konkyo.text.morphemes import Morpheme
 from konkyo.text.values.bounds import with_bound
+from konkyo.text.values.codes import read_code, read_digit_code, read_ratio, read_version
 from konkyo.text.values.numerals import FIGURE, NUMERAL, parse_numeral
+from konkyo.text.values.quantities import read_quantity
 from konkyo.text.values.scan import Found, Scan
+from konkyo.text.values.times import read_clock, read_date, read_era_year
 from konkyo.text.values.units import DAY
 from konkyo.text.values.value import ERAS, NOON, Value
 
@@ -60,7 +61,7 @@ def find_values(morphemes: Sequence[Morpheme]) -> list[tuple[int, int, Value]]:
 
 def _read_at(scan: Scan, at: int) -> list[Found]:
     """The values that start at an offset, by the first reader whose values are whole morphemes."""
-    for read in _readers():
+    for read in _READERS:
         parts = read(scan, at)
         if parts and all(part.start in scan.index and part.end in scan.index for part in parts):
             return parts
@@ -96,24 +97,17 @@ def _read_mark(scan: Scan, at: int) -> list[Found]:
     return [Found(at, at + 1, Value("mark", _MARKS[mark]))]
 
 
-@functools.cache
-def _readers() -> tuple[Callable[[Scan, int], list[Found]], ...]:
-    """The more particular spelling comes first. Their patterns are slow to compile, and many texts need none."""
-    with delay_fork():  # an import holds a lock
-        from konkyo.text.values.codes import read_code, read_digit_code, read_ratio, read_version
-        from konkyo.text.values.quantities import read_quantity
-        from konkyo.text.values.times import read_clock, read_date, read_era_year
-
-    return (
-        _read_word,
-        read_date,
-        read_era_year,
-        read_clock,
-        read_ratio,
-        read_version,
-        read_digit_code,
-        read_quantity,
-        read_code,
-        _read_mark,
-        _read_figure,
-    )
+# The more particular spelling comes first.
+_READERS = (
+    _read_word,
+    read_date,
+    read_era_year,
+    read_clock,
+    read_ratio,
+    read_version,
+    read_digit_code,
+    read_quantity,
+    read_code,
+    _read_mark,
+    _read_figure,
+)

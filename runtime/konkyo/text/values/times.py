@@ -3,6 +3,7 @@
 import re
 from fractions import Fraction
 
+from konkyo.core.patterns import lazy_pattern
 from konkyo.text.values.numerals import SMALL, parse_numeral
 from konkyo.text.values.scan import DASH, TO, WEEKDAY, Found, Scan
 from konkyo.text.values.value import ERAS, NOON, Value, date_or_fraction
@@ -11,21 +12,21 @@ ERA = "|".join(ERAS)
 _MIDNIGHT = 2 * NOON
 _MONTH = "(?P<month>1[0-2]|0?[1-9])"
 _DAY = "(?P<day>[12][0-9]|3[01]|0?[1-9])"
-_DATE = re.compile(
+_DATE = lazy_pattern(
     rf"(?P<year>(?P<era>{ERA})[0-9]{{1,2}}|[12][0-9]{{3}})(?P<dot>[./・]|{DASH}){_MONTH}"
     rf"(?:(?P=dot){_DAY}|(?<=/.)|(?<=/..))(?![0-9]|[./-][0-9]{{1,2}}(?![0-9/]))"
 )
-_MONTH_DAY = re.compile(rf"{_MONTH}/{_DAY}(?![0-9/])")
-_ONLY_AFTER_DATE = re.compile(rf"{WEEKDAY}|まで| ?{TO}| [0-9]{{1,2}}[:時]")
-_ERA_YEAR = re.compile(rf"(?P<era>{ERA}) ?(?P<year>元|{SMALL}) ?年(?P<fiscal>度)?")
-_CLOCK = re.compile(
+_MONTH_DAY = lazy_pattern(rf"{_MONTH}/{_DAY}(?![0-9/])")
+_ONLY_AFTER_DATE = lazy_pattern(rf"{WEEKDAY}|まで| ?{TO}| [0-9]{{1,2}}[:時]")
+_ERA_YEAR = lazy_pattern(rf"(?P<era>{ERA}) ?(?P<year>元|{SMALL}) ?年(?P<fiscal>度)?")
+_CLOCK = lazy_pattern(
     r"(?:(?P<before>午前|午後|早朝|今朝|朝|昼|夕方|深夜|今夜|夜|今晩|晩|[AP]M|[ap]m)の? ?)?"
     rf"(?P<hour>{SMALL})(?::(?P<minute>[0-5][0-9])(?::(?P<second>[0-5][0-9]))?(?![0-9]|:[0-9])"
     rf"| ?時(?!間)(?:(?P<half>半)| ?(?P<minutes>{SMALL}) ?分(?!間)(?:(?P<seconds>{SMALL})秒)?)?"
     rf"|(?= ?{TO} ?{SMALL}時(?!間)| ?(?i:[ap]m)(?![A-Za-z])))"
     r"(?: ?(?P<after>(?i:[ap]m))(?![A-Za-z0-9]))?"
 )
-_NAMED_DAY = re.compile(rf"(?:(?<![毎平休全])日|曜|{WEEKDAY}|/[0-9]{{1,2}})[のは、 ]{{0,2}}\Z")
+_NAMED_DAY = lazy_pattern(rf"(?:(?<![毎平休全])日|曜|{WEEKDAY}|/[0-9]{{1,2}})[のは、 ]{{0,2}}\Z")
 _MOST_MINUTES_TO = 20  # 6時10分前 is 5:50, but 6時40分前 is some time before 6:40
 
 
