@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, Protocol
 
 from konkyo.batch.journal import Journal, open_journal
-from konkyo.batch.work import Answer, Result, RowTexts, Work
+from konkyo.batch.work import Answer, RowTexts, Work
 from konkyo.batch.writers import OutputColumns, check_fit, open_writer
 from konkyo.core.progress import OnProgress
 from konkyo.errors import InputError
@@ -96,11 +96,14 @@ class _Survey:
                 yield row.number, row.fields
 
 
-def _results(table: Table, header: list[str], survey: _Survey, journal: Journal) -> Iterator[tuple[TableRow, Result]]:
+def _results(table: Table, header: list[str], survey: _Survey, journal: Journal) -> Iterator[tuple[TableRow, str]]:
     changed = InputError("the input changed during the run: run the same command again to do the rows that changed")
     seen = 0
     for row in table:
-        result = {"error": row.error} if row.error else journal.result(row.number, row.fields)
+        if row.error:
+            result: str | None = json.dumps({"error": row.error}, ensure_ascii=False)
+        else:
+            result = journal.result(row.number, row.fields)
         if result is None or len(row.cells) > survey.width or table.header != header:
             raise changed
         seen += 1

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
-from konkyo.batch.work import Answer, Fields, Result, RowTexts
+from konkyo.batch.work import Answer, Fields, RowTexts
 from konkyo.errors import InputError
 
 JOURNAL = "journal.sqlite"
@@ -53,10 +53,11 @@ class Journal:
                 ((result, self._job, number) for number, result in answers),
             )
 
-    def result(self, number: int, fields: Fields) -> Result | None:
+    def result(self, number: int, fields: Fields) -> str | None:
+        """As JSON."""
         query = "SELECT result FROM rows WHERE job = ? AND number = ? AND fields = ? AND result IS NOT NULL"
         found = self._database.execute(query, (self._job, number, _spell(fields))).fetchone()
-        return json.loads(found[0]) if found else None
+        return found[0] if found else None
 
     def has_results(self) -> bool:
         """Whether any job has left one."""

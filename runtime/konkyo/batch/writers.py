@@ -21,8 +21,8 @@ XLSX_ROWS, XLSX_COLUMNS = 1_048_576, 16_384
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]")  # Japanese Excel takes the full-width signs too
 _HARMLESS = re.compile(r"\s*(?:[+-](?:\d[\d,]*\.?\d*|\.\d+)(?:[eE][+-]?\d+)?%?|[+\-＋－]+)\s*")
 
-# Writes a row with its result, and gives the row's error, if it has one.
-Write = Callable[[TableRow, Result], str | None]
+# Writes a row with its result, which is JSON, and gives the row's error, if it has one.
+Write = Callable[[TableRow, str], str | None]
 
 
 @dataclass(frozen=True)
@@ -69,13 +69,15 @@ def open_writer(path: Path, layout: OutputColumns) -> AbstractContextManager[Wri
 
 @contextmanager
 def _json_lines(path: Path, layout: OutputColumns) -> Iterator[Write]:
+    encode = json.JSONEncoder(ensure_ascii=False, default=cell_text).encode
     with path.open("w", encoding="utf-8", newline="") as file:
 
-        def write(row: TableRow, result: Result) -> str | None:
+        def write(row: TableRow, answer: str) -> str | None:
             own = row.cells if isinstance(row.cells, dict) else dict(zip(layout.names, row.cells, strict=False))
-            line = json.dumps({"row_number": row.number, "row": own} | result, ensure_ascii=False, default=cell_text)
-            file.write(escape_controls(line) + "\n")
-            return _error(row, result.get("error"))
+            opening = encode({"row_number": row.number, "row": own})
+            # The two objects are joined as text: one process writes for all, and parsing would be most of its work.
+            file.write(escape_controls(f"{opening[:-1]}, {answer[1:]}\n"))
+            return _error(row, json.loads(answer).get("error")) if '"error"' in answer else None
 
         yield write
 
@@ -86,7 +88,8 @@ def _csv(path: Path, layout: OutputColumns) -> Iterator[Write]:
         writer = csv.writer(file)
         writer.writerow(map(_csv_cell, layout.header))
 
-        def write(row: TableRow, result: Result) -> str | None:
+        def write(row: TableRow, answer: str) -> str | None:
+            result = json.loads(answer)
             cells = layout.cells(row, result)
             for position in layout.texts & row.formats.keys():
                 cells[position] = shown_text(cells[position], row.formats[position]) or cells[position]
@@ -103,7 +106,8 @@ def _xlsx(path: Path, layout: OutputColumns) -> Iterator[Write]:
 
     with open_sheet(path, layout.header) as append:
 
-        def write(row: TableRow, result: Result) -> str | None:
+        def write(row: TableRow, answer: str) -> str | None:
+            result = json.loads(answer)
             cells = [_flat(cell) for cell in layout.cells(row, result)]
             cuts = [
                 f"column {name!r} is cut here, as a cell holds {MAX_CHARACTERS:,} characters (.jsonl and .csv hold all)"

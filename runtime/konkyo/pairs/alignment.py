@@ -178,7 +178,8 @@ def _roles(pair: Pair, units_a: list[range], units_b: list[range]) -> NDArray[np
         return [t | Trait.GA if t & Trait.WA else t for t in traits]
 
     shared = np.bitwise_and.outer(roles(pair.a, units_a), roles(pair.b, units_b))
-    return np.where(shared & CASES, _SAME_CASE, 0) + np.where(shared & int(Trait.PREDICATE), _BOTH_PREDICATES, 0)
+    same_case, both_predicates = (shared & CASES).astype(bool), (shared & int(Trait.PREDICATE)).astype(bool)
+    return same_case * _SAME_CASE + both_predicates * _BOTH_PREDICATES
 
 
 def _merge(unit: range, side: int, runs: list[list[range]], likeness: _Likeness, sentence: Sentence) -> bool:
@@ -191,7 +192,7 @@ def _merge(unit: range, side: int, runs: list[list[range]], likeness: _Likeness,
     order = -1 if side else 1
     best, most = None, _MERGING_GAIN
     for run in runs:
-        own, other = run[::order]
+        own, other = run[side], run[1 - side]
         if (own.stop != unit.start and unit.stop != own.start) or len(own) + len(unit) > MOST_PHRASES:
             continue
         grown = range(min(own.start, unit.start), max(own.stop, unit.stop))

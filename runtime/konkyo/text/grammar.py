@@ -66,7 +66,8 @@ _CONSTRUCTIONS = [
     _Construction(f"[てで] (?:も )?{_IS_FINE}|(?:こと|事) [がも] 出来る (?!{_NOT})", Trait.PERMITTED),
     _Construction(f"(?:必要|義務) が (?:有る|御座る) (?!{_NOT})|べし ", Trait.OBLIGED),
 ]
-_ANY_CONSTRUCTION = re.compile("(?<![^ ])(?:" + "|".join(f"({found.pattern})" for found in _CONSTRUCTIONS) + ")")
+# An empty group tells which has matched. Around a pattern, it would keep `re` from ruling that out by its first letter.
+_ANY_CONSTRUCTION = re.compile("(?<![^ ])(?:" + "|".join(f"(?:{found.pattern})()" for found in _CONSTRUCTIONS) + ")")
 
 
 def is_negative_word(lemma: str) -> bool:
@@ -90,7 +91,7 @@ def read_force(morphemes: Sequence[Morpheme]) -> list[int]:
             traits[at] = _verb_force(m)
     offsets = [0, *itertools.accumulate(map(len, names))]
     for found in _ANY_CONSTRUCTION.finditer("".join(names)):
-        assert found.lastindex  # each alternative is a group
+        assert found.lastindex  # each alternative has a group
         construction = _CONSTRUCTIONS[found.lastindex - 1]
         own = places[offsets.index(found.start()) : offsets.index(found.end())]
         for at in own:

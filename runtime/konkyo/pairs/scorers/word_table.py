@@ -84,7 +84,7 @@ class WordTable:
         self._steps = np.asarray(np.load(bundle.path(VECTORS), mmap_mode="r"))
         self._scales = np.load(bundle.path(SCALES))
         self._endings = np.load(bundle.path(ENDINGS)).astype(np.float32)
-        self.cache: Cache[str, States] = Cache(CACHED_PHRASES)
+        self.cache: Cache[str, States] = Cache(CACHED_PHRASES // 2)  # they take more room than time
 
     def encode(self, phrases: Sequence[Phrase]) -> list[States]:
         by_key = {phrase.key: phrase for phrase in phrases}
