@@ -21,14 +21,14 @@ DATA_HELP = "a folder with jsts/valid-v1.3.json, and revisions/ with law-NN.old.
 Pair = tuple[str, str]
 
 
-def run(*command: object, env: Mapping[str, str] | None = None) -> tuple[float, float]:
-    """A command's seconds, and the peak megabytes of all its processes together."""
+def run(*command: object, env: Mapping[str, str] | None = None, mapped: bool = True) -> tuple[float, float]:
+    """A command's seconds, and the peak `megabytes` of all its processes together."""
     start, peak = time.perf_counter(), 0.0
     with tempfile.TemporaryFile() as log:
         process = psutil.Popen(list(map(str, command)), stdout=log, stderr=log, env=env)
         while process.poll() is None:
             with suppress(psutil.NoSuchProcess, psutil.TimeoutExpired):
-                peak = max(peak, megabytes(process))
+                peak = max(peak, megabytes(process, mapped))
                 process.wait(0.005 if time.perf_counter() - start < 1.5 else 0.1)
         seconds = time.perf_counter() - start
         if process.returncode:
@@ -37,9 +37,13 @@ def run(*command: object, env: Mapping[str, str] | None = None) -> tuple[float, 
     return seconds, peak
 
 
-def megabytes(process: psutil.Process) -> float:
-    """Resident memory, mapped files included, and what each child holds that no other process shares."""
-    own = process.memory_info().rss
+def megabytes(process: psutil.Process, mapped: bool = True) -> float:
+    """Resident memory, and what each child holds that no other process shares.
+
+    Pages of `mapped` files are the system's cache, which it takes back at need. Only Linux tells them apart.
+    """
+    memory = process.memory_info()
+    own = memory.rss if mapped else memory.rss - memory.shared
     return (own + sum(child.memory_full_info().uss for child in process.children(recursive=True))) / 1e6
 
 

@@ -37,6 +37,7 @@ for a, b in csv.reader(open(sys.argv[1], encoding="utf-8")):
 NOUNS = "山川海空雨雪花草木森石砂鳥魚犬馬牛虫米茶酒塩肉卵本紙机窓橋船車駅町村店寺池島星"
 BATCH_ROWS = 10_000
 REQUESTS = 2_000
+UNMAPPED = "The same, less mapped files"
 
 Figure = tuple[str, str, float, float]  # its name, its unit, the release's and today's
 
@@ -52,8 +53,9 @@ class Version:
         printed = subprocess.check_output([sys.executable, "-c", TIMER], input=job, text=True, env=self.env)
         return statistics.median(map(float, printed.split()))
 
-    def command(self, *arguments: object) -> tuple[float, float]:
-        return run(*KONKYO, *arguments, *(["--model", self.model] if self.model else []), env=self.env)
+    def command(self, *arguments: object, mapped: bool = True) -> tuple[float, float]:
+        model = ["--model", self.model] if self.model else []
+        return run(*KONKYO, *arguments, *model, env=self.env, mapped=mapped)
 
 
 def short_phrases() -> Pair:
@@ -85,9 +87,12 @@ def documents(versions: list[Version], data: Path, _: Path) -> Iterator[Figure]:
 
 def batch(versions: list[Version], data: Path, folder: Path) -> Iterator[Figure]:
     table = write_table(folder / "pairs.csv", ["a", "b"], captions(data, BATCH_ROWS))
-    old, new = (version.command("batch", table, "-o", folder / "out.jsonl", "--overwrite") for version in versions)
+    arguments = "batch", table, "-o", folder / "out.jsonl", "--overwrite"
+    old, new = (version.command(*arguments) for version in versions)
     yield f"A batch of {BATCH_ROWS:,} rows", "s", old[0], new[0]
     yield "Its memory", "MB", old[1], new[1]
+    old, new = (version.command(*arguments, mapped=False) for version in versions)
+    yield UNMAPPED, "MB", old[1], new[1]
 
 
 def start_up(versions: list[Version], data: Path, _: Path) -> Iterator[Figure]:
@@ -102,8 +107,10 @@ def requests(versions: list[Version], data: Path, folder: Path) -> Iterator[Figu
     """Mostly captions, with paragraphs of laws for another vocabulary and for length."""
     mixed = captions(data, REQUESTS - 50) + paragraphs(data, 20, 300, 50)
     table = write_table(folder / "requests.csv", mixed[0], mixed[1:])
-    old, new = (run(sys.executable, "-c", KEEPER, table, *filter(None, [v.model]), env=v.env)[1] for v in versions)
-    yield f"Memory of one `Explainer` over {REQUESTS:,} requests", "MB", old, new
+    for name, mapped in {f"Memory of one `Explainer` over {REQUESTS:,} requests": True, UNMAPPED: False}.items():
+        keeper = sys.executable, "-c", KEEPER, table
+        old, new = (run(*keeper, *filter(None, [v.model]), env=v.env, mapped=mapped)[1] for v in versions)
+        yield name, "MB", old, new
 
 
 def main() -> None:
