@@ -179,7 +179,8 @@ def _roles(pair: Pair, units_a: list[range], units_b: list[range]) -> NDArray[np
 
     shared = np.bitwise_and.outer(roles(pair.a, units_a), roles(pair.b, units_b))
     same_case, both_predicates = (shared & CASES).astype(bool), (shared & int(Trait.PREDICATE)).astype(bool)
-    return same_case * _SAME_CASE + both_predicates * _BOTH_PREDICATES
+    bonus: NDArray[np.float64] = same_case * _SAME_CASE + both_predicates * _BOTH_PREDICATES
+    return bonus
 
 
 def _merge(unit: range, side: int, runs: list[list[range]], likeness: _Likeness, sentence: Sentence) -> bool:

@@ -26,6 +26,7 @@ _LETTER = "[ぁ-ゖァ-ヺー々\u3400-\u9fff]"
 _GAP = lazy_pattern(f" (?<={_LETTER} ) {{0,8}}+(?={_LETTER}|[。、])")
 # What justifying or wrapping leaves. A tab parts cells and an empty line parts paragraphs, whatever is around them.
 _TYPESETTING = lazy_pattern(r"[^\S\t\r\n]*+(?:\r\n?|\n)?[^\S\r\n\t]*")
+_HEADER_BYTES = 272  # of a dictionary
 _LIGHT_VERBS = ("為る", "出来る", "致す", "下さる", "頂く")
 
 # Before a figure a dash may be a minus sign.
@@ -326,6 +327,8 @@ def _check_dictionary_file() -> None:
     """Sudachi panics on a file that is missing or empty, and loads one that has lost its end."""
     package = Path(importlib.import_module("sudachidict_core").__path__[0])
     size = (package / "resources/system.dic").stat().st_size
+    if size < _HEADER_BYTES:
+        raise OSError("the file has no header")
     # importlib.metadata would find the record too, but takes longer to import than the dictionary to open.
     for record in package.parent.glob("[Ss]udachi[Dd]ict_core-*.dist-info/RECORD"):
         installed = re.search(rb"/system\.dic,[^,]*,([0-9]+)", record.read_bytes())
