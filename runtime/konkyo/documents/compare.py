@@ -84,7 +84,7 @@ def _matched_rows(
     references = References(alignment.a, alignment.b, matches)
     checked = [references.check(match) for match in matches]
     questions = [_question(alignment, match, readings) for match, readings in zip(matches, checked, strict=True)]
-    answers = judge(model, questions, sentences, progress)
+    answers = judge(model, questions, sentences, alignment.is_revision, progress)
 
     other_signs = set(filter(Signs(alignment).differ, matches))
     edits = {match: tuple(_edits(a, b, match)) for match in matches}

@@ -1,13 +1,15 @@
 """What the words of two matched passages mean to each other. The model judges, unless the words are the same."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 from konkyo.core.batching import batched
 from konkyo.core.progress import Progress
 from konkyo.core.spans import Range, Span
-from konkyo.documents.edits import Change, same_characters
+from konkyo.documents.edits import Change, changes, same_characters
 from konkyo.documents.windows import LONGEST_WINDOW, analysed, windows
 from konkyo.pairs.methods import DEFAULT_METHOD
 from konkyo.pairs.model import PairModel
@@ -17,10 +19,14 @@ from konkyo.pairs.result import Evidence, Explanation
 from konkyo.pairs.verdict import MEANINGS, Meaning
 from konkyo.text.characters import fold
 from konkyo.text.cuts import without_stop
+from konkyo.text.phrases import Word
 from konkyo.text.sentence import Sentence, is_empty
+from konkyo.text.traits import Trait
 from konkyo.text.values.value import Value
 
 _WORK_AT_ONCE = 100_000  # between two looks at `cancel`; a row takes the square of its length
+_WORD = re.compile(r"[^ぁ-んー\W]|[ぁ-ん]{3}")  # more than an ending, or a long vowel
+_EMPTY = Trait.LIGHT | Trait.SYMBOL | Trait.PRONOUN | Trait.OTHER  # words that only join or point
 
 
 class Question(NamedTuple):
@@ -45,7 +51,11 @@ class _Part(NamedTuple):
 
 
 def judge(
-    model: PairModel, questions: Sequence[Question], sentences: Mapping[str, Sentence], progress: Progress
+    model: PairModel,
+    questions: Sequence[Question],
+    sentences: Mapping[str, Sentence],
+    is_revision: bool,
+    progress: Progress,
 ) -> list[Explanation]:
     """`sentences` are readings that have been analysed already."""
     answers = {at: _foregone(model, question, True) for at, question in enumerate(questions) if _same_words(question)}
@@ -53,7 +63,7 @@ def judge(
     for batch in progress.each(list(batched(asked, lambda at: _length(questions[at]) ** 2, _WORK_AT_ONCE))):
         parts = {at: _parts(model, questions[at], sentences) for at in batch}
         pairs = [model.pair(part.a, part.b) for own in parts.values() for part in own]
-        explanations = map(_with_prices_held, pairs, model.explain_pairs(pairs))
+        explanations = map(partial(_checked, is_revision=is_revision), pairs, model.explain_pairs(pairs))
         for at, own in parts.items():
             explained = [(part, next(explanations)) for part in own]
             answers[at] = _widened(questions[at], explained) if own else _foregone(model, questions[at], False)
@@ -88,18 +98,38 @@ def _same_in_context(model: PairModel, judged: Mapping[int, tuple[Question, Mean
     return {at: _widened(judged[at][0], [(parts[at], explanation)]) for at, explanation in explained}
 
 
-def _lone_values(pair: Pair) -> list[Value]:
-    """The values that only one of the texts has."""
+def _lone_words(pair: Pair) -> tuple[list[Word], list[Word]]:
+    """Those of each text that the other does not have, in any spelling."""
     agreeing = pair.facts & AGREES > 0
-    words = zip([*pair.a.words, *pair.b.words], [*agreeing, *agreeing.T], strict=True)
-    return [word.value for word, partners in words if word.value and not partners.any()]
+    in_a = [word for word, partners in zip(pair.a.words, agreeing, strict=True) if not partners.any()]
+    in_b = [word for word, partners in zip(pair.b.words, agreeing.T, strict=True) if not partners.any()]
+    return in_a, in_b
 
 
-def _with_prices_held(pair: Pair, explanation: Explanation) -> Explanation:
-    """No words can stand for a price, though the model, which sees no amounts, may take 500円 for 無料."""
-    if explanation.meaning != "same" or not any(x.dimension == "yen" and x.amount for x in _lone_values(pair)):
+def _lone_values(pair: Pair) -> list[Value]:
+    return [word.value for words in _lone_words(pair) for word in words if word.value]
+
+
+def _checked(pair: Pair, explanation: Explanation, is_revision: bool) -> Explanation:
+    """Two things that a document's reader must never be told are the same, whatever the model thinks."""
+    if explanation.meaning != "same":
         return explanation
-    return replace(explanation, meaning="different")
+    if any(value.dimension == "yen" and value.amount for value in _lone_values(pair)):
+        return replace(explanation, meaning="different")  # the model sees no amounts, so 500円 can pass for 無料
+    return replace(explanation, meaning=_by_insertions(pair)) if is_revision else explanation
+
+
+def _by_insertions(pair: Pair) -> Meaning:
+    """A word that is put in or struck out, with nothing reworded, is so on purpose: 等 widens a provision."""
+    edits = changes(pair.a.text, pair.b.text)
+    lone_a, lone_b = ([word for word in words if not word.traits & _EMPTY] for words in _lone_words(pair))
+    gone = " ".join(pair.a.text[slice(*edit.a)] for edit in edits).strip()
+    new = " ".join(pair.b.text[slice(*edit.b)] for edit in edits).strip()
+    if lone_a and not (lone_b or new) and _WORD.search(gone):
+        return "a_says_more"
+    if lone_b and not (lone_a or gone) and _WORD.search(new):
+        return "b_says_more"
+    return "same"
 
 
 def _same_words(question: Question) -> bool:

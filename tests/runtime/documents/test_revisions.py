@@ -152,6 +152,21 @@ def test_a_moved_space_or_a_power_differs_whatever_the_model_thinks(agreeable, a
     assert flagged(agreeable, a, b) == [[a, b]] * differs
 
 
+@pytest.mark.parametrize(
+    ("old", "new", "meaning"),
+    [
+        ("図面を保管する。", "図面等を保管する。", "b_says_more"),
+        ("事前に図面を保管する。", "図面を保管する。", "a_says_more"),
+        ("図面を保管する。", "なお、その図面を保管することとする。", "same"),
+        ("取扱いをお願いします。", "御取り扱いをお願い致します。", "same"),
+        ("後ろ面に貼る。", "後面に貼る。", "same"),
+        ("図面を保管する。", "設計図を保存する。", "same"),
+    ],
+)
+def test_a_word_that_is_only_put_in_or_struck_out_is_a_change(agreeable, old, new, meaning):
+    assert agreeable.compare(f"{LONG}\n{old}", f"{LONG}\n{new}").rows[-1].meaning == meaning
+
+
 def test_a_chapter_s_name_that_becomes_a_caption_moves_nothing(agreeable):
     a = f"第1章 会員の範囲\n第1条 {LONG}"
     assert not any(
