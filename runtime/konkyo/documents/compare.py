@@ -2,7 +2,7 @@
 
 import gc
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple
 
@@ -23,7 +23,7 @@ from konkyo.pairs.model import PairModel
 from konkyo.pairs.verdict import Meaning
 from konkyo.text.sentence import Sentence
 
-_RARELY = 200  # collections of the middle generation for each full one, where Python has 10
+_RARELY = 1000  # collections of the middle generation for each full one, where Python has 10
 
 
 class _PlacedRow(NamedTuple):
@@ -75,7 +75,7 @@ def compare(model: PairModel, a: str | Document, b: str | Document, progress: Pr
 def _matched_rows(
     model: PairModel,
     alignment: Alignment,
-    sentences: Mapping[str, Sentence],
+    sentences: dict[str, Sentence],
     a: Locator,
     b: Locator,
     progress: Progress,

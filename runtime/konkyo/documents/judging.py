@@ -53,11 +53,11 @@ class _Part(NamedTuple):
 def judge(
     model: PairModel,
     questions: Sequence[Question],
-    sentences: Mapping[str, Sentence],
+    sentences: dict[str, Sentence],
     is_revision: bool,
     progress: Progress,
 ) -> list[Explanation]:
-    """`sentences` are readings that have been analysed already."""
+    """`sentences` are readings that have been analysed already. They are taken out as they are used, to free them."""
     answers = {at: _foregone(model, question, True) for at, question in enumerate(questions) if _same_words(question)}
     asked = [at for at in range(len(questions)) if at not in answers]
     for batch in progress.each(list(batched(asked, lambda at: _length(questions[at]) ** 2, _WORK_AT_ONCE))):
@@ -148,12 +148,12 @@ def _length(question: Question) -> int:
     return max(len(question.a), len(question.b))
 
 
-def _parts(model: PairModel, question: Question, sentences: Mapping[str, Sentence]) -> list[_Part]:
+def _parts(model: PairModel, question: Question, sentences: dict[str, Sentence]) -> list[_Part]:
     """There are none if a side has nothing to read."""
     a, b = question.reading_a, question.reading_b
     whole = Change((0, len(a)), (0, len(b)))
     if _length(question) <= LONGEST_WINDOW:
-        first, second = (sentences.get(text) or analysed(model, text, LONGEST_WINDOW) for text in (a, b))
+        first, second = (sentences.pop(text, None) or analysed(model, text, LONGEST_WINDOW) for text in (a, b))
         if first and second:
             return [_Part(first, second, whole)]
     parts = []

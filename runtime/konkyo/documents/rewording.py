@@ -1,6 +1,7 @@
 """Pairs the passages that are on one subject in other words, with the model's word vectors."""
 
 import itertools
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
@@ -20,6 +21,7 @@ from konkyo.text.cuts import clause_ends, forced_cut
 from konkyo.text.sentence import Sentence, is_empty
 
 _PASSAGES_AT_ONCE = 256
+_LONGEST_NAME = 3  # words; a longer heading says something by itself
 _SENTENCE_GAIN = 0.1  # a clause joins a match for any gain in affinity, another sentence only for this much
 
 
@@ -105,13 +107,20 @@ def _subjects(sides: list[_Side]) -> list[Subject]:
 
 
 def _under_headings(own: list[_Side], other: list[_Side], matched: Collection[int]) -> list[_Side]:
-    """A heading that has no partner becomes part of what stands below it, if the other text has it in its lines."""
+    """A heading that has no partner becomes part of what stands below it, if the other text has it in a line."""
     unmatched = {side.subject.section for side in own}.difference(matched)
     headings = [side.subject for side in own if side.passage.governs and side.subject.start in unmatched]
     if not headings:
         return own
-    used = set().union(*(side.subject.telling_words() for side in other if not side.passage.governs))
-    lending = {heading.start: heading for heading in headings if set() < heading.telling_words() <= used}
+    users: dict[int, set[int]] = defaultdict(set)
+    for at, side in enumerate(other):
+        for word in () if side.passage.governs else side.subject.telling_words():
+            users[word].add(at)
+    lending = {}
+    for heading in headings:
+        lines = [users[word] for word in heading.telling_words()]
+        if lines and len(heading.words) <= _LONGEST_NAME and set.intersection(*lines):
+            lending[heading.start] = heading
     return [side.under(lending.get(side.subject.section)) for side in own if side.subject.start not in lending]
 
 

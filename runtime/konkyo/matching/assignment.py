@@ -1,8 +1,9 @@
 """Which subjects of one document answer to which of the other, without comparing each with each."""
 
+import heapq
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
-import lap
 import numpy as np
 
 from konkyo.core.progress import Progress
@@ -14,7 +15,6 @@ LEAST_AFFINITY, SURE_AFFINITY = 0.28, 0.65
 
 _HEADING_LEVELS = 2
 _IN_ITS_SECTION = 2  # times the gain: the same name under the same heading goes before the same value elsewhere
-_SCALE = 1_000_000  # whole-number costs keep the solver clear of rounding
 
 
 def match_headings(
@@ -31,19 +31,45 @@ def match_headings(
 
 
 def assign(gains: Mapping[Edge, float]) -> list[Edge]:
-    """The edges that share no end and gain most in all."""
-    if not gains:
-        return []
-    rows, columns = (1 + max(ends) for ends in zip(*gains, strict=True))
-    # Each side gets a stand-in for each of the other's, so that anything may stay unpaired.
-    costs: list[dict[int, int]] = [{columns + i: 0} for i in range(rows)] + [{j: 0} for j in range(columns)]
-    for (i, j), gain in gains.items():
-        costs[i][j] = -max(1, round(gain * _SCALE / 2))
-        costs[rows + j][columns + i] = 0
-    cells = np.array([cell for row in costs for cell in sorted(row.items())])
-    starts = np.cumsum([0, *map(len, costs)])
-    partners, _ = lap.lapmod(len(costs), cells[:, 1] + _SCALE - 1.0, starts, cells[:, 0], return_cost=False)
-    return [(i, int(j)) for i, j in enumerate(partners[:rows]) if j < columns]
+    """The edges that share no end and gain most in all.
+
+    This is the Hungarian method by shortest paths. Each search stays near its start, where `lap`'s sweeps every column
+    and so takes time with the square of a document's length.
+    """
+    options: dict[int, dict[int, float]] = {}
+    for (row, column), gain in sorted(gains.items()):
+        options.setdefault(row, {~row: 0.0})[column] = gain  # with a column of its own, to stay unpaired in
+    prices: dict[int, float] = defaultdict(float)
+    holders: dict[int, int] = {}
+    for start in options:
+        _make_room(start, options, prices, holders)
+    return sorted((row, column) for column, row in holders.items() if column >= 0)
+
+
+def _make_room(
+    start: int, options: Mapping[int, Mapping[int, float]], prices: dict[int, float], holders: dict[int, int]
+) -> None:
+    """Give one more row a column, by the chain of rows moving over that loses least."""
+    reached: dict[int, tuple[float, int]] = {}  # each column's loss, and the column that its new row leaves
+    heap = [(prices[column] - gain, column in holders, column, column) for column, gain in options[start].items()]
+    heapq.heapify(heap)
+    while True:
+        loss, is_held, column, left = heapq.heappop(heap)
+        if column in reached:
+            continue
+        reached[column] = loss, left
+        if not is_held:
+            break
+        gains = options[holders[column]]
+        given_up = loss + gains[column] - prices[column]
+        for other, gain in gains.items():
+            heapq.heappush(heap, (given_up - gain + prices[other], other in holders, other, column))
+    for other, (lesser, _) in reached.items():
+        prices[other] += loss - lesser
+    while left != column:
+        holders[column] = holders[left]
+        column, left = left, reached[left][1]
+    holders[column] = start
 
 
 def match(
@@ -58,5 +84,7 @@ def match(
         return []
     gains = affinities(subjects, [(a[i], b[j]) for i, j in edges], weighing) - least
     i, j = np.array(edges).T
-    biased = gains * np.where(side_a.together(side_b, i, j), _IN_ITS_SECTION, 1) + side_a.bias(side_b, i, j)
+    is_attribute = np.array([subject.kind == "attribute" for subject in a])
+    is_at_home = side_a.together(side_b, i, j) & is_attribute[i]
+    biased = gains * np.where(is_at_home, _IN_ITS_SECTION, 1) + side_a.bias(side_b, i, j)
     return assign({edges[at]: float(biased[at]) for at in np.flatnonzero(gains > 0)})
