@@ -34,16 +34,16 @@ class _Clause(NamedTuple):
 
 
 class _Side(NamedTuple):
-    """A clause and its subject, which may have the words of its `heading` too."""
+    """A clause, or several. Its `subject` has its `own` words, and those of its `heading` if that lends them."""
 
     passage: Passage
     whole: Passage
-    sentence: Sentence
+    own: Subject
     subject: Subject
     heading: Subject | None = None
 
     def under(self, heading: Subject | None) -> "_Side":
-        return self._replace(subject=self.subject.under(heading), heading=heading) if heading else self
+        return self._replace(subject=self.own.under(heading), heading=heading) if heading else self
 
 
 class _Trial(NamedTuple):
@@ -56,7 +56,7 @@ class _Trial(NamedTuple):
 
 
 def match_by_subject(model: PairModel, alignment: Alignment, progress: Progress) -> dict[str, Sentence]:
-    """Add matches among the loose passages. It gives their texts as it analysed them."""
+    """Add matches among the loose passages. It gives the texts that it analysed."""
     cutting_a, cutting_b, reading_a, reading_b, outlining, matching, growing = progress.split(4, 4, 1, 1, 0, 8, 1)
     loose_a, loose_b = alignment.loose()
     if not (loose_a and loose_b):
@@ -77,7 +77,7 @@ def match_by_subject(model: PairModel, alignment: Alignment, progress: Progress)
 
     matches = _grow(subjects, (alignment.a, alignment.b), (a, b), edges, growing)
     alignment.add(Match(x.passage, y.passage) for x, y in matches)
-    return {side.sentence.text: side.sentence for found in matches for side in found}
+    return {clause.sentence.text: clause.sentence for clause in clauses_a + clauses_b}
 
 
 def _in_revision(
@@ -161,7 +161,7 @@ def _read(subjects: Subjects, clauses: Sequence[_Clause]) -> list[_Side]:
         note = passage.note - passage.start
         excerpts.append(Excerpt(sentence, passage.kind, passage.start, next(headings, NO_SECTION), note))
     read = zip(clauses, subjects.read(excerpts), strict=True)
-    return [_Side(*clause, subject) for clause, subject in read]
+    return [_Side(clause.passage, clause.whole, subject, subject) for clause, subject in read]
 
 
 def _grow(
@@ -186,7 +186,7 @@ def _grow(
             for side, at in sorted(beside - taken):
                 if 0 <= at < len(sides[side]):
                     own, partner = matches[number][side], matches[number][1 - side]
-                    grown = _joined(subjects, layouts[side], sides[side][at], own, partner)
+                    grown = _joined(layouts[side], sides[side][at], own, partner)
                     trials += [_Trial(number, side, at, grown)] if grown else []
         gains = _gains(subjects, sides, matches, trials, progress)
         grew = set()
@@ -221,21 +221,21 @@ def _gains(
     return gains
 
 
-def _joined(subjects: Subjects, layout: Layout, clause: _Side, own: _Side, partner: _Side) -> _Side | None:
-    """A clause and one side of a match as one, if they follow each other and the model can read them whole."""
-    first, last = sorted((clause.passage, own.passage), key=lambda passage: passage.start)
-    if layout.text[first.end : last.start].strip():
+def _joined(layout: Layout, clause: _Side, own: _Side, partner: _Side) -> _Side | None:
+    """A clause and one side of a match as one, if they follow each other and are not too long together."""
+    first, last = sorted((clause, own), key=lambda side: side.passage.start)
+    joined = first.passage.up_to(last.passage)
+    if layout.text[first.passage.end : last.passage.start].strip() or joined.end - joined.start > LONGEST_WINDOW:
         return None
-    if first.line != last.line and not _goes_on(clause, own, partner):
+    if first.passage.line != last.passage.line and not _goes_on(clause, own, partner):
         return None
-    joined = first.up_to(last)
-    sentence = analysed(subjects.model, layout.reading(joined), LONGEST_WINDOW)
-    return _read(subjects, [_Clause(joined, own.whole, sentence)])[0].under(own.heading) if sentence else None
+    subject = first.own.followed_by(last.own)
+    return _Side(joined, own.whole, subject, subject).under(own.heading)
 
 
 def _goes_on(clause: _Side, own: _Side, partner: _Side) -> bool:
     """Whether an attribute is another part of what the partner has in one: 奥行 after 幅, against 幅48×奥行38cm."""
     if not (clause.passage.kind == own.passage.kind == "attribute" and clause.passage.parents == own.passage.parents):
         return False
-    name = clause.subject.words[clause.subject.words["is_named"]]
+    name = clause.own.words[clause.own.words["is_named"]]
     return set() < set(name["number"].tolist()) - own.subject.telling_words() <= partner.subject.telling_words()

@@ -26,6 +26,7 @@ _POSTINGS, _SHORTLIST, _CANDIDATES = 400, 16, 5  # for each subject
 _MEAN_VECTOR = 0.6  # its share in a nearness; the shared terms have the rest
 _MARGIN = 0.07  # a candidate that is further behind the nearest is not weighed
 _LIKE_WORDS = 8  # for each word
+_MOST_LIKE_WORDS = 64  # bounds the memory where thousands of codes are all alike
 _LIKE_WEIGHT = 2  # a word that is shared counts through its kanji and its synonyms too
 _AT_ONCE = 256
 _TRIGRAM = re.compile("(?=([ァ-ヶーa-z]{3}))")
@@ -71,21 +72,27 @@ class _Indexed(NamedTuple):
 
 
 class _LikeWords(NamedTuple):
-    """Pairs of words, in the order of the first, and how much of it the second stands for."""
+    """Pairs of words, and how much of it the second stands for."""
 
     words: Ints
     others: Ints
     shares: Floats
+
+    def likest(self) -> "_LikeWords":
+        """The first few of each word, in the order of the words."""
+        best = _greatest(self.words, self.shares, _LIKE_WORDS)
+        return _LikeWords(self.words[best], self.others[best], self.shares[best])
 
 
 def candidates(subjects: Subjects, a: Side, b: Side, progress: Progress) -> list[Edge]:
     """The pairs in which either subject is among the nearest to the other."""
     if len(a) * len(b) <= _FEW_PAIRS:
         return [(i, j) for i in range(len(a)) for j in range(len(b))]
-    forwards, backwards = progress.split(1, 1)
+    liking, forwards, backwards = progress.split(1, 1, 1)
     first, second = _indexed(subjects, a, b)
-    edges = set(_nearest(subjects, first, second, forwards))
-    edges.update((i, j) for j, i in _nearest(subjects, second, first, backwards))
+    in_a, in_b, shares = _like_words(subjects, first.vocabulary, second.vocabulary, liking)
+    edges = set(_nearest(first, second, _LikeWords(in_a, in_b, shares).likest(), forwards))
+    edges.update((i, j) for j, i in _nearest(second, first, _LikeWords(in_b, in_a, shares).likest(), backwards))
     return sorted(edges)
 
 
@@ -115,12 +122,10 @@ def _shared_by(word: Word) -> list[Hashable]:
     return [*KANJI.findall(word.lemma), *_TRIGRAM.findall(word.lemma.lower()), *word.synonyms]
 
 
-def _nearest(subjects: Subjects, own: _Indexed, other: _Indexed, progress: Progress) -> Iterator[Edge]:
-    liking, searching = progress.split(1, 2)
-    like_words = _like_words(subjects, own.vocabulary, other.vocabulary, liking)
+def _nearest(own: _Indexed, other: _Indexed, like_words: _LikeWords, progress: Progress) -> Iterator[Edge]:
     postings = Postings(other.terms)
     guesses = own.side.guesses(other.side)
-    for batch in searching.batches(range(len(own.side)), _AT_ONCE):
+    for batch in progress.batches(range(len(own.side)), _AT_ONCE):
         queries = _queries([own.terms[at] for at in batch], postings, like_words)
         i, j, shared = postings.sums(queries, _POSTINGS, guesses[batch])
         i += batch[0]
@@ -160,7 +165,7 @@ def _like_words(subjects: Subjects, words: Ints, others: Ints, progress: Progres
         rows, columns = np.divmod(np.flatnonzero(cosines >= NEIGHBOUR), max(1, len(others)))
         distinct = batch[rows] != others[columns]
         rows, columns = rows[distinct], columns[distinct]
-        best = _greatest(rows, cosines[rows, columns], _LIKE_WORDS)
+        best = _greatest(rows, cosines[rows, columns], _MOST_LIKE_WORDS)
         rows, columns = rows[best], columns[best]
         found.append(_LikeWords(batch[rows], others[columns], cover(cosines[rows, columns])))
     return _LikeWords(*map(np.concatenate, zip(*found, strict=True)))

@@ -61,14 +61,19 @@ class Subject:
 
     def under(self, heading: "Subject") -> "Subject":
         """As if it began with a heading's words: 重さ below ケース is ケースの重さ."""
-        words = np.concatenate([heading.words, self.words])
-        words["is_named"][: len(heading.words)] = True
-        sentence = Sentence(self.sentence.text, heading.sentence.phrases + self.sentence.phrases)
+        joined = heading.followed_by(self)
+        joined.words["is_named"][: len(heading.words)] = True
+        return replace(self, sentence=joined.sentence, words=joined.words)
+
+    def followed_by(self, other: "Subject") -> "Subject":
+        """The words of both, without analysing them again. The phrases keep the offsets that they had."""
+        sentence = Sentence(self.sentence.text + other.sentence.text, self.sentence.phrases + other.sentence.phrases)
+        words = np.concatenate([self.words, other.words])
         return replace(self, sentence=sentence, words=words)
 
 
 class Subjects:
-    """Reads the passages of two documents. The more of them use a word, the less it says about any one."""
+    """Reads the given sentences of two documents. The more of them use a word, the less it says about any one."""
 
     def __init__(self, model: PairModel, sentences: Sequence[Sentence]) -> None:
         self.model = model
@@ -83,8 +88,6 @@ class Subjects:
         known = len(self._numbers)
         new: list[Spelling] = []
         subjects = [self._subject(excerpt, new) for excerpt in excerpts]
-        if len(self._numbers) > len(self._vectors):  # two clauses that are joined may be cut into other words
-            self._vectors = np.resize(self._vectors, (2 * len(self._numbers), self._embedder.width))
         self._vectors[known : len(self._numbers)] = self._embedder.embed(new)
         return subjects
 
@@ -111,7 +114,7 @@ class Subjects:
         number = self._numbers.setdefault(key, len(self._numbers))
         if number == len(self._rarities):
             new.append(Spelling.of(word, phrase))
-            self._rarities.append(math.log(1 + self._passages / max(1, self._users[key])))
+            self._rarities.append(math.log(1 + self._passages / self._users[key]))
         return number
 
 
