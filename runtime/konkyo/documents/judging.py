@@ -58,17 +58,18 @@ def judge(
     progress: Progress,
 ) -> list[Explanation]:
     """`sentences` are readings that have been analysed already. They are taken out as they are used, to free them."""
-    answers = {at: _foregone(model, question, True) for at, question in enumerate(questions) if _same_words(question)}
-    asked = [at for at in range(len(questions)) if at not in answers]
-    for batch in progress.each(list(batched(asked, lambda at: _length(questions[at]) ** 2, _WORK_AT_ONCE))):
-        parts = {at: _parts(model, questions[at], sentences) for at in batch}
+    distinct = dict.fromkeys(questions)
+    answers = {question: _foregone(model, question, True) for question in distinct if _same_words(question)}
+    asked = [question for question in distinct if question not in answers]
+    for batch in progress.each(list(batched(asked, lambda question: _length(question) ** 2, _WORK_AT_ONCE))):
+        parts = {question: _parts(model, question, sentences) for question in batch}
         pairs = [model.pair(part.a, part.b) for own in parts.values() for part in own]
         explanations = map(partial(_checked, is_revision=is_revision), pairs, model.explain_pairs(pairs))
-        for at, own in parts.items():
+        for question, own in parts.items():
             explained = [(part, next(explanations)) for part in own]
-            answers[at] = _widened(questions[at], explained) if own else _foregone(model, questions[at], False)
-        answers |= _same_in_context(model, {at: (questions[at], answers[at].meaning) for at in batch})
-    return [answers[at] for at in range(len(questions))]
+            answers[question] = _widened(question, explained) if own else _foregone(model, question, False)
+        answers |= _same_in_context(model, {question: answers[question].meaning for question in batch})
+    return [answers[question] for question in questions]
 
 
 def combined(meanings: Iterable[Meaning]) -> Meaning:
@@ -79,23 +80,26 @@ def combined(meanings: Iterable[Meaning]) -> Meaning:
     return unlike.pop() if unlike else "same"
 
 
-def _same_in_context(model: PairModel, judged: Mapping[int, tuple[Question, Meaning]]) -> dict[int, Explanation]:
+def _same_in_context(model: PairModel, meanings: Mapping[Question, Meaning]) -> dict[Question, Explanation]:
     """The rows in which one side says more, but only what the other's heading or topic says."""
-    parts: dict[int, _Part] = {}
-    for at, (question, meaning) in judged.items():
+    tried = []
+    for question, meaning in meanings.items():
         before_a = question.context_a if meaning == "b_says_more" else ""
         before_b = question.context_b if meaning == "a_says_more" else ""
-        if before_a or before_b:
-            a = analysed(model, before_a + question.reading_a, LONGEST_WINDOW)
-            b = analysed(model, before_b + question.reading_b, LONGEST_WINDOW)
+        if not (before_a or before_b):
+            continue
+        a = analysed(model, before_a + question.reading_a, LONGEST_WINDOW)
+        b = analysed(model, before_b + question.reading_b, LONGEST_WINDOW)
+        if not (a and b):
+            continue
+        pair = model.pair(a, b)
+        if not _lone_values(pair):  # a second look is a second chance to be wrong, so it may pass over no figure
             window = Change((-len(before_a), len(question.a)), (-len(before_b), len(question.b)))
-            parts |= {at: _Part(a, b, window)} if a and b else {}
-    pairs = {at: model.pair(part.a, part.b) for at, part in parts.items()}
-    verdicts = model.judge_pairs(list(pairs.values()))
-    same = [at for at, verdict in zip(pairs, verdicts, strict=True) if verdict.meaning == "same"]
-    same = [at for at in same if not _lone_values(pairs[at])]  # a second look is a second chance to be wrong
-    explained = zip(same, model.explain_pairs([pairs[at] for at in same]), strict=True)
-    return {at: _widened(judged[at][0], [(parts[at], explanation)]) for at, explanation in explained}
+            tried.append((question, _Part(a, b, window), pair))
+    verdicts = model.judge_pairs([pair for _, _, pair in tried])
+    same = [trial for trial, verdict in zip(tried, verdicts, strict=True) if verdict.meaning == "same"]
+    explained = zip(same, model.explain_pairs([pair for _, _, pair in same]), strict=True)
+    return {question: _widened(question, [(part, explanation)]) for (question, part, _), explanation in explained}
 
 
 def _lone_words(pair: Pair) -> tuple[list[Word], list[Word]]:
