@@ -5,6 +5,8 @@ import pkgutil
 
 import pytest
 
+import konkyo
+
 NAMES = {
     "konkyo": "Explainer Classifier KonkyoError InputError Cancelled Explanation Evidence Span Comparison Row "
     "Classification ScoredSpan LinkedEntity Index Match",
@@ -38,3 +40,9 @@ def test_a_function_lives_at_its_long_path_and_its_package_exports_it(path):
     package = ".".join(module.split(".")[:2])
     assert inspect.getmodule(function).__name__ == module
     assert pkgutil.resolve_name(f"{package}:{name}") is function
+
+
+def test_every_name_of_the_package_is_there_and_no_other():
+    assert all(getattr(konkyo, name).__name__ == name for name in konkyo.__all__)
+    assert set(konkyo.__all__) <= set(dir(konkyo))
+    assert not hasattr(konkyo, "Explain")

@@ -7,21 +7,20 @@ import io
 import os
 import re
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from typing import Any, NoReturn
 
 from konkyo import __version__
-from konkyo.cli import batch, classify, doctor, evaluate, explain, match, serve
-from konkyo.cli.output import check_output
 from konkyo.core.printing import printable
 from konkyo.errors import KonkyoError
 
-COMMANDS = (explain, classify, batch, match, evaluate, serve, doctor)
-
 
 def main(argv: Sequence[str] | None = None) -> int:
-    if argv is None:
-        _spare_the_collector()
+    with _collector_spared() if argv is None else nullcontext():
+        from konkyo.cli import batch, classify, doctor, evaluate, explain, match, serve
+        from konkyo.cli.output import check_output
+
     for name in ("stdout", "stderr"):
         stream = getattr(sys, name)
         if stream is None:  # as in a program without a console
@@ -31,7 +30,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     parser = _Parser(prog="konkyo", description="How do two Japanese texts relate, and which phrases decide it?")
     parser.add_argument("--version", action="version", version=f"konkyo {__version__}")
     commands = parser.add_subparsers(metavar="COMMAND", required=True)
-    for module in COMMANDS:
+    for module in (explain, classify, batch, match, evaluate, serve, doctor):
         module.register(commands)
     args = parser.parse_args(argv)
     try:
@@ -47,10 +46,14 @@ def main(argv: Sequence[str] | None = None) -> int:
         return 130
 
 
-def _spare_the_collector() -> None:
+@contextmanager
+def _collector_spared() -> Iterator[None]:
     """Modules and a model's tables hold no garbage, yet searching them for it takes a tenth of a short command."""
+    gc.disable()
+    yield
     gc.freeze()
     gc.set_threshold(50_000)
+    gc.enable()
     atexit.register(gc.freeze)
 
 

@@ -11,17 +11,14 @@ from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Any, Literal, get_args
 
+import onnxruntime
 from numpy.typing import NDArray
 
 from konkyo.core.arrays import Floats
 from konkyo.core.forking import ForkSafeLock, delay_fork
 from konkyo.errors import BundleError, DeviceError, InputError
 
-os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read when onnxruntime is first imported
-
-import onnxruntime
-
-onnxruntime.disable_telemetry_events()
+onnxruntime.disable_telemetry_events()  # the package has set ORT_DISABLE_TELEMETRY too
 
 Device = Literal["auto", "cpu", "cuda"]
 
