@@ -2,7 +2,7 @@
 
 import itertools
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -93,12 +93,12 @@ def check_cross_encoder(scorer: CrossEncoder, model: Any, tokenizer: Any, pairs:
     return check_agreement(expected, probabilities(scorer, pairs))
 
 
-def check_classifier(classifier: ClassifierModel, source: TorchClassifier, readings: Sequence[Reading]) -> float:
+def check_classifier(classifier: ClassifierModel, source: TorchClassifier, readings: Iterator[Reading]) -> float:
     """The largest gap in probability, on texts of our own, the first of `readings`, and as many more as fit."""
     long_text = REFERENCE_TEXTS[0] * (LONG_TOKENS // 8)
-    checked = [*classifier.read([*REFERENCE_TEXTS, *AWKWARD_PAIR, long_text]), *readings[:1]]
+    checked = [*classifier.read([*REFERENCE_TEXTS, *AWKWARD_PAIR, long_text]), *itertools.islice(readings, 1)]
     room = MOST_CHECKED_WINDOWS
-    for reading in readings[1:]:
+    for reading in readings:
         room -= len(reading.windows)
         if room < 0:
             break

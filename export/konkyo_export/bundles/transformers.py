@@ -18,7 +18,6 @@ from konkyo.pairs.scorers.encoders import BiEncoder, CrossEncoder, SentenceBert
 from konkyo.pairs.scorers.phrase_model import THESAURUS
 from konkyo.pairs.verdict import judge
 from konkyo.tables.pairs import LabelledPair
-from konkyo.tables.texts import LabelledText
 from konkyo_export.bundles import checking, graphs
 from konkyo_export.bundles.checking import TorchClassifier
 from konkyo_export.bundles.writing import (
@@ -135,9 +134,9 @@ def write_cosine_bundle(output: Path, model: Any, boundary: float, provenance: d
 
 
 def write_classifier_bundle(
-    output: Path, source: TorchClassifier, valid: Sequence[LabelledText], provenance: dict[str, Any]
+    output: Path, source: TorchClassifier, texts: Sequence[str], provenance: dict[str, Any]
 ) -> dict[str, Any]:
-    """Write a classifier of single texts, and give the figures."""
+    """Write a classifier of single texts, check it on some of `texts`, and give the figures."""
     with drafting(output) as draft:
         report("Converting to ONNX")
         fused = graphs.write_classifier(source.model, draft / "classifier.onnx", attention=True)
@@ -149,14 +148,8 @@ def write_classifier_bundle(
 
         def measure() -> Measured:
             classifier = Classifier(draft, "cpu").model
-            readings = classifier.read([row.text for row in valid])
-            gap = checking.check_classifier(classifier, source, readings)
-            figures: dict[str, Any] = {"largest_probability_gap": gap}
-            if valid:
-                predicted = [classifier.result(reading).label for reading in readings]
-                right = sum(label == row.label for label, row in zip(predicted, valid, strict=True))
-                figures["validation_accuracy"] = right / len(valid)
-            return figures | {"fused_nodes": fused}, checking.text_references(classifier)
+            gap = checking.check_classifier(classifier, source, classifier.read_many(texts))
+            return {"largest_probability_gap": gap, "fused_nodes": fused}, checking.text_references(classifier)
 
         about = {"task": "classifier", "scorer": "windows", "labels": source.labels, "settings": settings}
         name = output.resolve().name

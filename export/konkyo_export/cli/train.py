@@ -62,7 +62,7 @@ def _register_classifier(commands: options.Commands) -> None:
     add("--train", type=Path, required=True, metavar="FILE", help="a table of texts and labels, or a folder of folders")
     options.add_training_options(parser)
     add("--window", type=options.window, metavar="N", help=f"tokens read at a time (default: {DEFAULT_WINDOW})")
-    add("--layers", type=options.count, metavar="N", help="keep the lowest N (default: all; MiniLM's 6 for long texts)")
+    add("--layers", type=options.count, metavar="N", help="keep N (default: all, or 6 of MiniLM's for long texts)")
     options.add_recipe_options(parser, CLASSIFIER_RECIPE)
     add_table_options(parser, "text", "label")
 

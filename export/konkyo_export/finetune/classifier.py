@@ -48,17 +48,18 @@ def export_classifier(
         trained = once(work / "classifier", lambda folder: fine_tune(base, data.labels, split, recipe, folder))
         model, tokenizer = base.load_trained(trained)
         window = base.window_of(model, tokenizer)
-        ngrams, parts = add_linear_part(data.labels, split, trained)
+        ngrams, validation = add_linear_part(data.labels, split, trained)
         provenance["training"] = dataclasses.asdict(recipe) | read_history(trained)
-        provenance["parts"] = {"transformer_layers": model.config.num_hidden_layers} | parts
+        provenance["training"]["layers"] = model.config.num_hidden_layers
+        provenance["validation"] = validation
         if base.cut:
             texts, samples = [row.text for row in split.train], [(row.text,) for row in split.valid]
             model, tokenizer, provenance["cut"] = cut_classifier(model, tokenizer, texts, samples)
         classifier = TorchClassifier(model, tokenizer, data.labels, ClassifierHead(), window, base.knowledge, ngrams)
-        figures = write_classifier_bundle(output, classifier, split.valid, provenance)
+        figures = write_classifier_bundle(output, classifier, [row.text for row in split.valid], provenance)
         if checkpoint:
             shutil.copytree(trained, checkpoint, ignore=shutil.ignore_patterns(VALIDATION_SCORES), dirs_exist_ok=True)
-    return figures
+    return figures | {"validation_accuracy": validation["accuracy"]}
 
 
 def fine_tune(base: Base, labels: list[str], split: Split[LabelledText], recipe: FineTuneRecipe, folder: Path) -> None:
@@ -68,7 +69,7 @@ def fine_tune(base: Base, labels: list[str], split: Split[LabelledText], recipe:
     masker = tokenizing.runtime_masker(model, tokenizer, folder, base.knowledge)
     report("Fine-tuning the classifier")
     windows = Windows(split.train, labels, masker, window)
-    _keep_lower_layers(model, _layers(base, model, windows))
+    _keep_layers(model, _layers(base, model, windows))
     train = WindowSampler(windows, recipe.seed)
     valid = Windows(split.valid, labels, masker, window)
     trainer = classifier_trainer(
@@ -83,23 +84,24 @@ def fine_tune(base: Base, labels: list[str], split: Split[LabelledText], recipe:
 def add_linear_part(
     labels: list[str], split: Split[LabelledText], trained: Path
 ) -> tuple[NgramModel | None, dict[str, Any]]:
-    """The n-gram model to go with the transformer that `fine_tune` left in `trained`, and the card's lines on both."""
+    """The n-gram model to go with the transformer that `fine_tune` left in `trained`, and the card's section on both.
+
+    A trial one is weighed and measured on the validation texts. The final one learns those too.
+    """
     report("Training the linear part")
-    ngrams = train_ngrams(split.train, labels)
-    if not ngrams:
-        return None, {}
     targets = np.array([labels.index(row.label) for row in split.valid])
-    transformer, linear = np.load(trained / VALIDATION_SCORES), ngram_scores(ngrams, split.valid)
+    transformer = np.load(trained / VALIDATION_SCORES)
+    trial, final = train_ngrams(split.train, labels), train_ngrams(split.train + split.valid, labels)
+    if not (trial and final):
+        return None, {"accuracy": _accuracy(transformer, targets)}
+    linear = ngram_scores(trial, split.valid)
     transformer_weight, linear_weight = fit_weights(transformer, linear, targets)
-    about = {
-        "ngrams": len(ngrams.hashes),
+    validation = {
+        "accuracy": _accuracy(transformer_weight * transformer + linear_weight * linear, targets),
+        "each_part_alone": {"transformer": _accuracy(transformer, targets), "linear": _accuracy(linear, targets)},
         "weights": {"transformer": transformer_weight, "linear": linear_weight},
-        "validation_accuracy_alone": {
-            "transformer": _accuracy(transformer, targets),
-            "linear": _accuracy(linear, targets),
-        },
     }
-    return weighted(ngrams, transformer_weight, linear_weight), about
+    return weighted(final, transformer_weight, linear_weight), validation
 
 
 class Windows:
@@ -165,10 +167,13 @@ def _layers(base: Base, model: Any, windows: Windows) -> int:
     return base.layers or (layers // 2 if is_long and base.name == DEFAULT_BASE else layers)
 
 
-def _keep_lower_layers(model: Any, count: int) -> None:
-    encoder = model.base_model
-    layers = encoder.layers if model.config.model_type == "modernbert" else encoder.encoder.layer
-    del layers[count:]
+def _keep_layers(model: Any, count: int) -> None:
+    """Drop middle ones. Only the top layers bring the text to its first token, which is all that the head sees."""
+    if model.config.model_type == "modernbert":  # a layer's kind of attention goes by its number
+        del model.base_model.layers[count:]
+    else:
+        layers, top = model.base_model.encoder.layer, count // 3
+        del layers[count - top : len(layers) - top]
     model.config.num_hidden_layers = count
 
 

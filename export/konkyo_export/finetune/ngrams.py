@@ -29,7 +29,7 @@ FEWEST_TEXTS = 2  # what only one text has is never stored: its n-grams could be
 SMOOTHING = 0.2  # texts of each label, added to an n-gram's counts
 SVM_C = 3.0
 # The weights of the transformer's logits and of the SVM's margins, until validation shows better ones.
-USUAL_WEIGHTS = (0.5, 4.0)
+USUAL_WEIGHTS = (0.5, 5.0)
 WEIGHT_SPREAD = 0.5  # the standard deviation of their logarithms
 
 

@@ -11,7 +11,7 @@ from konkyo.tables.texts import LabelledText
 from konkyo_export.cli import main
 from konkyo_export.finetune import trainer
 from konkyo_export.finetune.base import Base
-from konkyo_export.finetune.classifier import _layers
+from konkyo_export.finetune.classifier import _keep_layers, _layers
 from konkyo_export.finetune.data import TextData
 
 # A task that a tiny model can learn: the label is the animal.
@@ -59,8 +59,17 @@ def test_the_linear_part_learns_what_the_transformer_cannot_see(export, tmp_path
     classifier = Classifier(tmp_path / "bundle")
     results = [classifier.explain(f"公園の{noun}が走る。") for noun in "象熊"]
     assert [(result.label, result.evidence[0].text) for result in results] == [("象", "象"), ("熊", "熊")]
-    parts = classifier.model.bundle.provenance["parts"]
-    assert (parts["transformer_layers"], parts["validation_accuracy_alone"]) == (1, {"transformer": 0.5, "linear": 1})
+    provenance = classifier.model.bundle.provenance
+    assert provenance["training"]["layers"] == 1
+    assert provenance["validation"]["each_part_alone"] == {"transformer": 0.5, "linear": 1}
+
+
+@pytest.mark.parametrize(("count", "kept"), [(1, [0]), (6, [0, 1, 2, 3, 10, 11]), (12, list(range(12)))])
+def test_the_middle_layers_are_dropped(count, kept):
+    encoder = SimpleNamespace(layer=list(range(12)))
+    model = SimpleNamespace(config=SimpleNamespace(model_type="bert"), base_model=SimpleNamespace(encoder=encoder))
+    _keep_layers(model, count)
+    assert (encoder.layer, model.config.num_hidden_layers) == (kept, count)
 
 
 @pytest.mark.parametrize(
