@@ -4,7 +4,7 @@ import functools
 import itertools
 import math
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -20,13 +20,16 @@ from konkyo.inference import lime
 
 ClassifierMethodName = Literal["shapley", "occlusion", "lime", "attention", "wd", "attention-wd", "proposed"]
 ScoredRanges = list[tuple[Range, float]]
+Candidates = list[list[Range]]  # the places of each term
 
 DEFAULT_METHOD: ClassifierMethodName = "shapley"
 SLOW_METHODS = ("occlusion", "lime")
 WORDS_AT_ONCE = 256  # between two looks at `cancel`
 PROPOSED_SHARE = 0.1
-CANDIDATES = 12  # in a window, for `shapley`
+CANDIDATES = 12  # in a group, for `shapley`
 CANDIDATE_TOKENS = 128  # a longer window has more of them
+MOST_CANDIDATES = 36  # in a long text, which has more of them too,
+WINDOW_CANDIDATES = 3  # while a window holds no more than these on average: each costs it two passes
 TELLING_NEGATION = 1.0  # what a negation must add to its word's wd, to be part of the evidence
 LIME_TOKENS = 100_000  # what LIME's samples of one text may cost in all
 FEWEST_LIME_SAMPLES = 100
@@ -45,23 +48,23 @@ class ClassifierMethod:
     batch_characters: int = 200
 
 
-def by_shapley(reading: Reading, label: int, progress: Progress) -> ScoredRanges:
-    """An estimate of each likely term's Shapley value in the label's log-odds, shared among its places in a window.
+def by_shapley(reading: Reading, label: int, progress: Progress, fewest: int = CANDIDATES) -> ScoredRanges:
+    """An estimate of each likely term's Shapley value in the label's log-odds, shared among its places.
 
-    It is the mean of the fall from masking the term first of its window's candidates, and from masking it last.
+    It is the mean of the fall from masking the term first of its group of candidates, and from masking it last. A long
+    text is one group, of `fewest` terms or more, if n-grams can pick them. Otherwise each window is a group.
     """
     screening, masking = progress.split(1, 9)
-    spellings = {form.spelling for term in reading.terms for form in (term, term.bare) if form}
-    wd = _alone(reading, label, spellings, screening)
-    terms = [_telling_form(term, wd) for term in reading.terms]
+    if reading.reader.ngrams and len(reading.windows) > 1:
+        groups = [_candidates_by_ngrams(reading, label, fewest, screening)]
+    else:
+        groups = _candidates_by_wd(reading, label, screening)
+    groups = [candidates for candidates in groups if candidates]
     whole = reading.reader.head.log_odds(reading.scores, label)
     scored = []
-    for window, stage in _by_window(reading, masking):
-        candidates = _candidates(reading, window, terms, wd)
-        if not candidates:
-            continue
+    for candidates, stage in zip(groups, masking.split(*map(len, groups)), strict=True):
         every = list(itertools.chain(*candidates))
-        others = [[place for place in every if place not in own] for own in candidates]
+        others = [[place for place in every if place not in own] for own in map(set, candidates)]
         masked = _masked(reading, label, [*candidates, *others, every], stage)
         masked_first = whole - masked[: len(candidates)]
         masked_last = masked[len(candidates) : -1] - masked[-1]
@@ -138,6 +141,13 @@ def classifier_method(name: str) -> ClassifierMethod:
     return METHODS[name]
 
 
+def find_evidence(reading: Reading, method: str, label: int, top: int | None, progress: Progress) -> ScoredRanges:
+    """All that the method scores. `shapley` scores few words, so it is told how many are wanted."""
+    if method == "shapley":
+        return by_shapley(reading, label, progress, max(CANDIDATES, top or 0))
+    return classifier_method(method).find(reading, label, progress)
+
+
 def top_words(text: str, scored: ScoredRanges, method: str, count: int) -> list[tuple[list[Range], float]]:
     """The `count` strongest different words or phrases, each with its places from the strongest down, and its score.
 
@@ -161,15 +171,45 @@ def _telling_form(term: Term, wd: dict[str, float]) -> Term:
     return term
 
 
-def _candidates(reading: Reading, window: Window, terms: Sequence[Term], wd: dict[str, float]) -> list[list[Range]]:
-    """The places of each of a window's likeliest terms: content words first, and then by wd."""
+def _candidates_by_wd(reading: Reading, label: int, progress: Progress) -> list[Candidates]:
+    """For each window, its likeliest terms: content words first, and then by wd."""
+    wd = _alone(reading, label, _spellings(reading.terms), progress)
+    terms = [_telling_form(term, wd) for term in reading.terms]
+    groups = []
+    for window in reading.windows:
+        places = defaultdict(list)
+        for term in terms:
+            if window.start <= term.start < window.end:
+                places[term.content, wd[term.spelling], term.spelling].append((term.start, term.end))
+        tokens = reading.masker.count(reading.text[window.start : window.end])
+        room = CANDIDATES * math.ceil(tokens / CANDIDATE_TOKENS)
+        groups.append([places[key] for key in sorted(places, reverse=True)[:room]])
+    return groups
+
+
+def _candidates_by_ngrams(reading: Reading, label: int, fewest: int, progress: Progress) -> Candidates:
+    """The whole text's likeliest terms: content words first, and then by what masking costs the linear part."""
+    wd = _alone(reading, label, _spellings(term for term in reading.terms if term.bare), progress)
     places = defaultdict(list)
-    for term in terms:
-        if window.start <= term.start < window.end:
-            places[term.content, wd[term.spelling], term.spelling].append((term.start, term.end))
-    tokens = reading.masker.count(reading.text[window.start : window.end])
-    room = CANDIDATES * math.ceil(tokens / CANDIDATE_TOKENS)
-    return [places[key] for key in sorted(places, reverse=True)[:room]]
+    content = set()
+    for term in (_telling_form(term, wd) for term in reading.terms):
+        places[term.spelling].append((term.start, term.end))
+        if term.content:
+            content.add(term.spelling)
+    log_odds = reading.reader.head.log_odds(reading.masked_in_ngrams(list(places.values())), label)
+    remaining = dict(zip(places, log_odds.tolist(), strict=True))
+    candidates: Candidates = []
+    room = WINDOW_CANDIDATES * len(reading.windows)
+    for spelling in sorted(places, key=lambda spelling: (spelling not in content, remaining[spelling])):
+        room -= len(reading.by_window(places[spelling]))
+        if len(candidates) >= fewest and (room < 0 or len(candidates) >= MOST_CANDIDATES):
+            break
+        candidates.append(places[spelling])
+    return candidates
+
+
+def _spellings(terms: Iterable[Term]) -> set[str]:
+    return {form.spelling for term in terms for form in (term, term.bare) if form}
 
 
 def _masked(reading: Reading, label: int, masks: Sequence[list[Range]], progress: Progress) -> Floats:

@@ -3,7 +3,7 @@
 import dataclasses
 from collections.abc import Iterable, Iterator, Sequence
 
-from konkyo.classification.methods import DEFAULT_METHOD, ScoredRanges, classifier_method, top_words
+from konkyo.classification.methods import DEFAULT_METHOD, ScoredRanges, classifier_method, find_evidence, top_words
 from konkyo.classification.ngrams import NgramModel
 from konkyo.classification.reading import Reader, Reading
 from konkyo.classification.result import Classification, ScoredSpan
@@ -83,7 +83,7 @@ class ClassifierModel:
         result = self.result(reading)
         explained = result.label if label is None else label
         index = self.labels.index(explained)
-        scored = classifier_method(method).find(reading, index, progress)
+        scored = find_evidence(reading, method, index, top, progress)
         evidence = _strongest(reading.text, scored, method, top)
         knowledge = self._knowledge(reading, index, progress)
         progress.finish()

@@ -1,3 +1,4 @@
+import dataclasses
 import itertools
 import math
 import threading
@@ -10,8 +11,11 @@ from hypothesis import strategies as st
 
 from konkyo import Classifier
 from konkyo.classification.methods import METHODS
+from konkyo.classification.reading import Reader
 from konkyo.errors import Cancelled, InputError
 from konkyo.inference.head import ClassifierHead
+from konkyo.tables.texts import LabelledText
+from konkyo_export.finetune.ngrams import train_ngrams, weighted
 
 SHORT = "赤い車が道路を走る。"
 LONG = "猫が庭を走る。犬が公園で寝ます。\n鳥が魚を食べます。馬が道路を歩く。" * 3
@@ -22,6 +26,22 @@ texts = st.lists(st.sampled_from(PARTS), min_size=1, max_size=40).map("".join).f
 @pytest.fixture(scope="module")
 def classifier(classifier_bundle):
     return Classifier(classifier_bundle, "cpu", threads=1)
+
+
+@pytest.fixture(scope="module")
+def hybrid(classifier_bundle):
+    """The same transformer at half its weight, and a linear part that knows each label's animal and 象."""
+    rows = [LabelledText("", f"{label}{ending}", label) for label in "猫犬鳥" for ending in ("が走る。", "を見る。")]
+    rows += [LabelledText("", text, "鳥") for text in ("象だ", "象か")]
+    classifier = Classifier(classifier_bundle, "cpu", threads=1)
+    ngrams = weighted(train_ngrams(rows, list("猫犬鳥")), 0.5, 3)
+    classifier.model._reader = dataclasses.replace(classifier.model._reader, ngrams=ngrams)
+    return classifier
+
+
+@pytest.fixture(scope="module", params=["classifier", "hybrid"])
+def either(request):
+    return request.getfixturevalue(request.param)
 
 
 def log_odds(chance):
@@ -49,13 +69,13 @@ def test_a_long_text_scores_as_the_mean_of_its_windows(classifier):
 
 
 @given(st.data())
-def test_what_a_mask_hides_does_not_reach_the_model(classifier, data):
+def test_what_a_mask_hides_does_not_reach_the_model(either, data):
     start = data.draw(st.integers(0, 7))
     end = data.draw(st.integers(start + 1, 10))
     other = SHORT[:start] + "魚" * (end - start) + SHORT[end:]
-    hidden = [classifier.score_masked(text, [(start, end)]) for text in (SHORT, other)]
+    hidden = [either.score_masked(text, [(start, end)]) for text in (SHORT, other)]
     assert hidden[0] == pytest.approx(hidden[1], abs=1e-6)
-    assert hidden[0] != classifier.classify(SHORT).probabilities
+    assert hidden[0] != either.classify(SHORT).probabilities
 
 
 def test_a_mask_across_two_windows_hides_its_part_of_each(classifier):
@@ -69,8 +89,8 @@ def test_a_mask_across_two_windows_hides_its_part_of_each(classifier):
 @pytest.mark.parametrize("method", [name for name in METHODS if name != "lime"])
 @settings(max_examples=15)
 @given(text=texts)
-def test_evidence_has_exact_offsets_and_is_ranked(classifier, method, text):
-    evidence = classifier.explain(text, method, top=None).evidence
+def test_evidence_has_exact_offsets_and_is_ranked(either, method, text):
+    evidence = either.explain(text, method, top=None).evidence
     assert evidence
     assert all(text[span.start : span.end] == span.text and span.text.strip() for span in evidence)
     assert [span.score for span in evidence] == sorted((span.score for span in evidence), reverse=True)
@@ -78,11 +98,11 @@ def test_evidence_has_exact_offsets_and_is_ranked(classifier, method, text):
     assert all(a[1] <= b[0] for a, b in itertools.pairwise(places))
 
 
-def test_occlusion_gives_the_fall_in_log_odds_of_each_content_phrase(classifier):
-    result = classifier.explain("赤い車が道路を走らない。", "occlusion", label="犬")
+def test_occlusion_gives_the_fall_in_log_odds_of_each_content_phrase(either):
+    result = either.explain("赤い車が道路を走らない。", "occlusion", label="犬")
     assert {span.text for span in result.evidence} == {"赤い", "車", "道路", "走らない"}
     for span in result.evidence:
-        masked = classifier.score_masked(result.text, [span])["犬"]
+        masked = either.score_masked(result.text, [span])["犬"]
         assert span.score == pytest.approx(log_odds(result.probabilities["犬"]) - log_odds(masked), abs=1e-4)
 
 
@@ -99,8 +119,28 @@ def test_shapley_is_exact_for_two_words_and_shared_among_a_words_places(classifi
 
 
 @pytest.mark.parametrize("method", METHODS)
-def test_a_text_without_a_word_has_no_evidence(classifier, method):
-    assert classifier.explain(" ﾞ", method).evidence == ()
+def test_a_text_without_a_word_has_no_evidence(either, method):
+    assert either.explain(" ﾞ", method).evidence == ()
+
+
+def test_shapley_masks_a_word_throughout_a_long_text_if_there_are_ngrams(hybrid):
+    text = "猫と、" * 15 + "犬と猫"
+    cat, dog = ([(at, at + 1) for at, character in enumerate(text) if character == word] for word in "猫犬")
+    neither, no_cat, no_dog, both = (log_odds(hybrid.score_masked(text, m)["猫"]) for m in (cat + dog, cat, dog, []))
+    of_cat, of_dog = (both - no_cat + no_dog - neither) / 2, (both - no_dog + no_cat - neither) / 2
+    result = hybrid.explain(text, label="猫")
+    assert result.windows == 2
+    assert {span.text: span.score for span in result.evidence} == pytest.approx({"猫": of_cat, "犬": of_dog}, abs=1e-4)
+
+
+def test_ngrams_pick_few_words_of_a_long_text_unless_more_are_asked_for(hybrid, monkeypatch):
+    text = "と、と、".join("庭道家株馬魚牛豚羊熊鹿猿狐山川海空車雨雪風花草森林石砂水火象")
+    passes, score = [], Reader.score
+    monkeypatch.setattr(Reader, "score", lambda self, masker, ids: passes.extend(ids) or score(self, masker, ids))
+    result = hybrid.explain(text, label="鳥")
+    assert result.evidence[0].text == "象"
+    assert len(passes) <= 8 * result.windows  # one reading, two for each of three candidates, and one for all
+    assert len(hybrid.explain(text, top=25).evidence) == 25
 
 
 def test_shapley_takes_the_twelve_content_words_highest_in_wd(classifier):
@@ -128,12 +168,12 @@ def test_terms_and_phrases_keep_their_negation(classifier, text, terms, phrases)
     assert separator.join(text[start:end] for start, end in reading.phrases) == phrases
 
 
-def test_the_papers_four_methods(classifier):
+def test_the_papers_four_methods(either):
     attention, wd, signed, proposed = (
-        {(span.start, span.text): span.score for span in classifier.explain(LONG, name, label="犬", top=None).evidence}
+        {(span.start, span.text): span.score for span in either.explain(LONG, name, label="犬", top=None).evidence}
         for name in ("attention", "wd", "attention-wd", "proposed")
     )
-    assert wd == pytest.approx({key: scores(classifier, key[1])[1] for key in wd}, abs=1e-5)
+    assert wd == pytest.approx({key: scores(either, key[1])[1] for key in wd}, abs=1e-5)
     assert 0 < sum(attention.values()) < 2  # two layers, less what the special tokens get
     assert signed == pytest.approx({key: math.copysign(attention[key], wd[key]) for key in wd})
     words = sorted({word: score for (_, word), score in wd.items()}.items(), key=lambda item: -item[1])
@@ -185,7 +225,7 @@ def test_refusals(classifier, text, options, message):
 
 
 @pytest.mark.parametrize("method", ["shapley", "occlusion", "lime"])
-def test_progress_rises_and_work_can_be_cancelled(classifier, method):
+def test_progress_rises_and_work_can_be_cancelled(either, method):
     seen, cancel = [], threading.Event()
 
     def watch(done, total):
@@ -194,7 +234,7 @@ def test_progress_rises_and_work_can_be_cancelled(classifier, method):
             cancel.set()
 
     with pytest.raises(Cancelled):
-        classifier.explain(SHORT if method == "lime" else LONG * 3, method, progress=watch, cancel=cancel)
+        either.explain(SHORT if method == "lime" else LONG * 3, method, progress=watch, cancel=cancel)
     assert seen == sorted(seen)
 
 
