@@ -16,7 +16,7 @@ from konkyo.knowledge.entities import Entities
 from konkyo.knowledge.linking import Linker
 
 # Tokens in a batch, padding included. This bounds memory, and larger batches are no faster on a CPU.
-BATCH_TOKENS = {"cpu": 4096, "cuda": 32768}
+BATCH_TOKENS = {"cpu": 1024, "cuda": 32768}
 # What a call costs on a CPU beyond its tokens: a pass through memory for the weights, which takes as long as a few
 # tokens, and a fixed part, which takes as long as one token in a graph of this size.
 CALL_TOKENS = 6
