@@ -44,7 +44,7 @@ def _pair(arguments: argparse.Namespace) -> None:
     figures = export_pair(
         PairData(arguments.train, labelled, arguments.limit, arguments.data_credit, arguments.data_licence, objective),
         arguments.output,
-        options.recipe_from(arguments, objective.recipe),
+        options.recipe_from(arguments, objective.recipe(arguments.base)),
         options.base_from(arguments),
         embedder=arguments.embedder or (DEFAULT_BASE if arguments.keep_embedder else None),
         keep_embedder=arguments.keep_embedder,

@@ -2,13 +2,13 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from konkyo.inference.head import PairHead
 from konkyo.tables.pairs import ENTAILMENT_LABELS, MIDDLE_RATING, LabelledPair
 from konkyo_export.bundles.writing import LABELS
-from konkyo_export.finetune.recipe import PAIR_RECIPE, PAPER_RECIPE, FineTuneRecipe
+from konkyo_export.finetune.recipe import DEFAULT_BASE, PAIR_RECIPE, PAPER_RECIPE, FineTuneRecipe
 
 # Each meaning as entailment from A to B, and from B to A.
 _DIRECTIONS = {
@@ -18,6 +18,7 @@ _DIRECTIONS = {
     "conflict": ("contradiction", "contradiction"),
     "different": ("neutral", "neutral"),
 }
+_USUAL_RATE = 3e-5  # a base-size model may not survive MiniLM's
 _LOGISTIC_SLOPE = 1.7  # at which the sigmoid is nearest to the normal distribution
 _LEAST_ERROR = 0.25  # of a rating, so that a few easy validation pairs cannot make the model sure of everything
 
@@ -46,9 +47,10 @@ class Objective:
             return cls("ratings", ("rating",))
         return TWO_LABELS
 
-    @property
-    def recipe(self) -> FineTuneRecipe:
-        return PAPER_RECIPE if self.kind == "two labels" else PAIR_RECIPE
+    def recipe(self, base: str) -> FineTuneRecipe:
+        if self.kind == "two labels":
+            return PAPER_RECIPE
+        return PAIR_RECIPE if base == DEFAULT_BASE else replace(PAIR_RECIPE, learning_rate=_USUAL_RATE)
 
     def examples(self, pair: LabelledPair) -> list[tuple[str, str, float]]:
         """Two texts in the order that the model reads them, and their rating or the number of their output."""

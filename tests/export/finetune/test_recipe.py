@@ -1,7 +1,8 @@
 import pytest
 
 from konkyo.errors import InputError
-from konkyo_export.finetune.recipe import split_examples
+from konkyo_export.finetune.objective import TWO_LABELS, Objective
+from konkyo_export.finetune.recipe import DEFAULT_BASE, split_examples
 
 
 def sizes(split):
@@ -27,6 +28,12 @@ def test_repeats_stay_together_and_none_is_lost():
     train, valid, test = ({n // 3 for n in part} for part in (split.train, split.valid, split.test))
     assert len(train) + len(valid) + len(test) == 34
     assert sorted(split.train + split.valid + split.test) == list(range(100))
+
+
+def test_two_labels_have_the_papers_settings_and_only_minilm_a_high_rate():
+    paper, ratings = TWO_LABELS.recipe(DEFAULT_BASE), Objective("ratings", ("rating",))
+    assert (paper.epochs, paper.patience, paper.batch_size, paper.learning_rate) == (10, 3, 16, 2e-5)
+    assert [ratings.recipe(base).learning_rate for base in (DEFAULT_BASE, "my-bert")] == [2e-4, 3e-5]
 
 
 def test_too_few_examples():
