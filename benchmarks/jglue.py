@@ -73,17 +73,16 @@ def jsts(data: Path, explainer: Explainer) -> str:
 
 
 def jnli(data: Path, explainer: Explainer) -> str:
-    """On the set-aside part of JNLI valid, by the meaning that each pair is given."""
+    """On the set-aside part of JNLI valid: the model's own label from A to B, and the one that the meaning implies."""
     rows = inferences(data, "set-aside")
-    verdicts = explainer.judge_many((a, b) for a, b, _ in rows)
-    found = [AS_ENTAILMENT.get(verdict.meaning, "neutral") for verdict in verdicts]
-    right = {name: [] for name in LABEL_NAMES.values()}
-    for (_, _, label), own in zip(rows, found, strict=True):
-        right[label].append(own == label)
-    accuracy = mean(hit for hits in right.values() for hit in hits)
-    balanced = np.mean([np.mean(hits) for hits in right.values()])
-    commonest = max(map(len, right.values())) / len(rows)
-    return f"accuracy {accuracy} on {len(rows):,} pairs, balanced {balanced:.3f}; the commonest label {commonest:.3f}"
+    pairs, labels = [(a, b) for a, b, _ in rows], np.array([label for _, _, label in rows])
+    own = [max(chances, key=chances.get) for chances in explainer.model.scorer.predict(pairs)]
+    implied = [AS_ENTAILMENT.get(verdict.meaning, "neutral") for verdict in explainer.judge_many(pairs)]
+    commonest = max(np.mean(labels == name) for name in LABEL_NAMES.values())
+    return (
+        f"accuracy {mean(labels == own)} on {len(rows):,} pairs, and by the meaning {mean(labels == implied)}; "
+        f"the commonest label has {commonest:.3f}"
+    )
 
 
 def jcommonsenseqa(data: Path, explainer: Explainer) -> str:
