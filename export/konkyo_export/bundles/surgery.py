@@ -16,11 +16,15 @@ _FEWEST_WEIGHTS = 1024  # that are worth the nodes
 # The fused node keeps its probabilities to itself, so the first token's are computed again. Its query is carried
 # through the key weights, which spares computing any token's key.
 _FUSED_ATTENTION = """
+@query_weight = Slice ({weights}, @start, @middle, attention_last)
+@key_columns = Slice ({weights}, @middle, @end, attention_last)
+@key_rows = Transpose (@key_columns)
+@key_weight = Reshape (@key_rows, @key_shape)
 @first = Gather <axis = 1> ({states}, attention_zero)
 @query = Gemm (@first, @query_weight, @query_bias)
-@heads = Reshape (@query, @shape)
+@scaled = Mul (@query, @query_scale)
+@heads = Reshape (@scaled, @shape)
 @by_head = Transpose <perm = [1, 0, 2]> (@heads)
-@key_weight = Reshape (@key_rows, @key_shape)
 @carried = MatMul (@by_head, @key_weight)
 @by_row = Transpose <perm = [1, 2, 0]> (@carried)
 @scores = MatMul ({states}, @by_row)
@@ -88,7 +92,8 @@ def add_attention(graph: onnx.GraphProto, config: Any) -> None:
         _add_weights(graph, attention_zero=np.array(0))
         for number, node in enumerate(layers):
             _add_query_and_key(graph, node, config.num_attention_heads, f"attention_{number}_")
-            graph.node.extend(_nodes(_FUSED_ATTENTION.replace("@", f"attention_{number}_"), states=node.input[0]))
+            text = _FUSED_ATTENTION.replace("@", f"attention_{number}_")
+            graph.node.extend(_nodes(text, states=node.input[0], weights=node.input[1]))
     else:
         _add_weights(graph, attention_one=np.array([1]), attention_axis=np.array(1), attention_unit=np.ones(1, "f"))
         graph.node.extend(_nodes(_ALL_READ if getattr(config, "classifier_pooling", None) == "mean" else _FIRST_READS))
@@ -152,14 +157,16 @@ def _steps_and_scales(weights: NDArray[np.float32]) -> tuple[NDArray[np.int8], N
 
 
 def _add_query_and_key(graph: onnx.GraphProto, attention: onnx.NodeProto, heads: int, prefix: str) -> None:
-    query, key, _ = np.split(numpy_helper.to_array(_weight(graph, attention.input[1])), 3, axis=1)
+    """The matrices are sliced from the fused node's own on loading, so that the file does not hold them twice."""
     bias, _, _ = np.split(numpy_helper.to_array(_weight(graph, attention.input[2])), 3)
     width = len(bias) // heads
     weights = {
-        "query_weight": query,
+        "start": np.array([0]),
+        "middle": np.array([len(bias)]),
+        "end": np.array([2 * len(bias)]),
         "query_bias": bias,
+        "query_scale": np.array(1 / math.sqrt(width), np.float32),
         "shape": np.array([-1, heads, width]),
-        "key_rows": key.T / np.float32(math.sqrt(width)),
         "key_shape": np.array([heads, width, -1]),
     }
     _add_weights(graph, **{prefix + name: values for name, values in weights.items()})
