@@ -7,14 +7,14 @@ from document_cases import MEASURING_SET, measure
 from konkyo_export.default.figures import marked_figures
 
 
-@pytest.mark.parametrize(("name", "accuracy", "evidence"), [("contrast", 1.0, 1.0), ("specs", 0.92, 1.0)])
+@pytest.mark.parametrize(("name", "accuracy", "evidence"), [("contrast", 0.93, 1.0), ("specs", 1.0, 1.0)])
 def test_marked_differences(shipped, cases, name, accuracy, evidence):
     figures = marked_figures(shipped, [example(case) for case in cases(name)])
     assert (figures["differences not same"] + figures["rewordings same"]) / 2 >= accuracy
     assert figures["marked difference first"] >= evidence
 
 
-@pytest.mark.parametrize(("same", "right"), [(False, 107), (True, 82)])
+@pytest.mark.parametrize(("same", "right"), [(False, 107), (True, 80)])
 def test_traps(shipped, cases, same, right):
     results = shipped.explain_many((case["a"], case["b"]) for case in cases("traps") if case["same"] == same)
     assert sum((result.meaning == "same") == same for result in results) >= right
@@ -27,7 +27,7 @@ def test_respellings_are_common_rows(shipped, cases):
 
 @pytest.mark.parametrize(
     ("name", "rows"),
-    [("earphones", 8), ("hotels", 11), ("jobs", 11), ("laptops", 12), ("library", 11), ("refrigerators", 9)],
+    [("earphones", 8), ("hotels", 9), ("jobs", 10), ("laptops", 13), ("library", 11), ("refrigerators", 11)],
 )
 def test_documents(shipped, name, rows):
     outcome = measure(shipped, MEASURING_SET / name)

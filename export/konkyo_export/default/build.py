@@ -3,7 +3,7 @@
 import json
 import random
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
@@ -27,13 +27,13 @@ from konkyo_export.default.vectors import GLOSS_MODEL, WORD_MODEL, Table, word_v
 from konkyo_export.phrase.examples import Example
 from konkyo_export.phrase.network import Shape
 from konkyo_export.phrase.tensors import Analyser, Dataset
-from konkyo_export.phrase.training import Network, Schedule, calibrate, train
+from konkyo_export.phrase.training import Network, Schedule, calibrate, predict, train
 from konkyo_export.work import fingerprint, once, report
 
 NAME = "konkyo-default-2"
 
 _TABLE, _ARRAYS, _WEIGHTS, _SPLITTER_FIGURES = "table.npz", "arrays.npz", "weights.pt", "splitter-figures.json"
-_CAUTION = 0.5  # chosen on the tuning parts: more differences are caught, at much the same balanced accuracy
+_CAUTION = 0.3  # chosen on the tuning parts: more differences are caught, at much the same balanced accuracy
 _VECTOR_SIZE = 0.5  # the root mean square of a word vector's numbers
 
 
@@ -43,6 +43,7 @@ class Recipe:
     teachers: tuple[str, str] = WORD_MODEL, GLOSS_MODEL
     shape: Shape = field(default_factory=Shape)
     schedule: Schedule = field(default_factory=Schedule)
+    finish: Schedule = field(default_factory=partial(Schedule, steps=9000, rate=1e-3, table_rate=1.2e-3, seed=1))
 
 
 def build_default(data: Path, pairs: Path, output: Path, work: Path, recipe: Recipe | None = None) -> None:
@@ -64,7 +65,7 @@ def build_default(data: Path, pairs: Path, output: Path, work: Path, recipe: Rec
 
 def write_lexicon(corpora: Corpora, pairs: Path, recipe: Recipe, cache: Path, folder: Path) -> None:
     """All that is taught by other models: the splitter and the word vectors. And the thesaurus."""
-    splitter = teach_splitter(ask_ginza(lesson_sentences(corpora), cache / "ginza.json"))
+    splitter = teach_splitter(ask_ginza(lesson_sentences(corpora), cache / f"ginza-{ANALYSIS_VERSION}.json"))
     documents = {
         SPLITTER: splitter.weights,
         THESAURUS: build_thesaurus(read_contrast_sets(pairs, corpora)),
@@ -78,7 +79,7 @@ def write_lexicon(corpora: Corpora, pairs: Path, recipe: Recipe, cache: Path, fo
 
 
 def write_examples(corpora: Corpora, pairs: Path, lexicon: Path, folder: Path) -> None:
-    """A folder of arrays for each source, and their shares."""
+    """A folder of arrays for each source, and their shares in each stage."""
     analyser = Analyser.open(lexicon)
     sources = Mix(corpora, pairs, analyser.splitter, open_table(lexicon)).sources()
     for name, source in sources.items():
@@ -86,7 +87,7 @@ def write_examples(corpora: Corpora, pairs: Path, lexicon: Path, folder: Path) -
             examples = list(source.examples(random.Random(name)))
             report(f"Analysing {len(examples):,} pairs: {name}")
             once(folder / name, partial(_write_arrays, analyser, examples))
-    shares = {name: source.share for name, source in sources.items()}
+    shares = {name: (source.share, source.share + source.late) for name, source in sources.items()}
     (folder / "shares.json").write_text(json.dumps(shares), encoding="utf-8")
 
 
@@ -95,8 +96,9 @@ def write_weights(lexicon: Path, examples: Path, recipe: Recipe, folder: Path) -
     arrays = {name: dict(np.load(examples / name / _ARRAYS)) for name in shares}
     dataset = Dataset({name: own for name, own in arrays.items() if own})
     network = untrained(lexicon, recipe)
-    drawn = [(dataset.of_source(name), shares[name]) for name in dataset.sources]
-    train(network, dataset, drawn, FORGETTING, recipe.schedule, folder / "training.pt")
+    for stage, (title, schedule) in enumerate({"training": recipe.schedule, "finishing": recipe.finish}.items()):
+        drawn = [(dataset.of_source(name), shares[name][stage]) for name in dataset.sources if shares[name][stage]]
+        train(network, dataset, drawn, FORGETTING, schedule, folder / f"{title}.pt")
     torch.save(network.state_dict(), folder / _WEIGHTS)
 
 
@@ -109,7 +111,8 @@ def write_bundle(network: Network, corpora: Corpora, pairs: Path, lexicon: Path,
     tuning = Dataset({"labelled": analyser.arrays(labelled), "rated": analyser.arrays(rated)})
     calibrate(network, tuning, tuning.of_source("labelled"), tuning.of_source("rated"), _CAUTION)
 
-    about = write_files(network, lexicon, rehearsal_examples(pairs), NAME, draft)
+    rehearsal = _with_closeness(rehearsal_examples(pairs), network, analyser)
+    about = write_files(network, lexicon, rehearsal, NAME, draft)
     write_manifest(draft, **about, provenance={}, references=[])
     explainer = Explainer(draft, "cpu")
     gap = check_bundle(explainer, network, labelled)
@@ -129,6 +132,18 @@ def untrained(lexicon: Path, recipe: Recipe) -> Network:
     vectors = torch.from_numpy(open_table(lexicon).vectors) * _VECTOR_SIZE * recipe.shape.vector**0.5
     torch.manual_seed(recipe.schedule.seed)
     return Network(torch.cat([torch.zeros_like(vectors[:1]), vectors]), recipe.shape)
+
+
+def _with_closeness(examples: list[Example], network: Network, analyser: Analyser) -> list[Example]:
+    """Unrated examples get the network's own closeness, so that rehearsing them keeps its scale where it is."""
+    arrays = analyser.arrays(examples)
+    dataset = Dataset({"all": arrays})
+    scores, _ = predict(network, dataset, dataset.of_source("all"))
+    rated = []
+    for number, own in zip(arrays["kept"], scores.sigmoid().tolist(), strict=True):
+        example = examples[number]
+        rated.append(replace(example, closeness=round(own, 3)) if example.closeness is None else example)
+    return rated
 
 
 def _write_arrays(analyser: Analyser, examples: Sequence[Example], folder: Path) -> None:

@@ -1,33 +1,37 @@
 """Makes pairs from sentences that people wrote, by edits that keep their meaning and edits that change it."""
 
-import functools
 import itertools
 import random
 import re
 import string
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
-import numpy as np
-
 from konkyo.core.spans import Range
-from konkyo.text.morphemes import KANJI, Morpheme, read_morphemes
+from konkyo.text.morphemes import KANJI, Morpheme
 from konkyo.text.phrases import LIGHT_WORDS, Group, Phrase
 from konkyo.text.sentence import analyse
 from konkyo.text.splitters import Splitter
 from konkyo.text.traits import Trait
 from konkyo_export.default.families import CHANGED, CLOSENESS, marked
-from konkyo_export.default.vectors import Table
+from konkyo_export.default.lexicon import Lexicon
+from konkyo_export.default.swaps import JOINERS, Swaps
 from konkyo_export.phrase.examples import A_SAYS_MORE, DIFFERENT, SAME, Example, Label
 
 Changes = dict[int, str]  # the new text of some of a sentence's tokens
 
-_FREQUENT = 30_000  # words that may take another's place
-_NEAR_SYNONYM = 0.55  # a cosine from which another word may well mean the same
 _ARGUMENT = Trait.GA | Trait.WA | Trait.WO | Trait.NI | Trait.DE | Trait.KARA
-_JOINERS = frozenset("と や 及び 並びに 又は 若しくは および または ・ 、".split())
 _TO_HIRAGANA = {code: code - 0x60 for code in range(ord("ァ"), ord("ヶ") + 1)}
+_LOAN_SPELLINGS = {
+    "ヴァ": "バ",
+    "ヴィ": "ビ",
+    "ヴェ": "ベ",
+    "ヴォ": "ボ",
+    "ウィ": "ウイ",
+    "ウェ": "ウエ",
+    "ウォ": "ウオ",
+}
 _CAPITALS = re.compile("[A-Z]{1,4}")
 _FIGURES = re.compile("[0-9０-９]+|[一二三四五六七八九]")
 # Ways to end a clause after a verbal noun. Those of a line say the same.
@@ -51,49 +55,6 @@ class Edit(NamedTuple):
     label: Label
 
 
-class Lexicon:
-    """Words that mean the same as a noun, and words that are merely near it."""
-
-    def __init__(self, synonyms: Iterable[str], table: Table) -> None:
-        self._rows = {word: row for row, word in enumerate(table.words)}
-        self._table = table
-        self._groups = defaultdict(list)
-        for fields in (line.split(",") for line in synonyms if line.strip()):
-            if fields[1] == "1" and fields[2] == "0" and fields[4] != "4" and fields[8] in self._rows:
-                self._groups[int(fields[0])].append(fields[8])
-        self._by_reading = defaultdict(list)
-        for noun in filter(None, map(_as_word, table.words[:_FREQUENT])):
-            if noun.pos[0] == "名詞" and KANJI.search(noun.surface):
-                self._by_reading[noun.reading].append(noun)
-        self.neighbours = functools.cache(self._neighbours)
-
-    def homophones(self, noun: Morpheme) -> list[str]:
-        others = [other for other in self._by_reading.get(noun.reading, ()) if other.lemma != noun.lemma]
-        return [other.surface for other in others if set(noun.synonyms).isdisjoint(other.synonyms)]
-
-    def synonyms(self, noun: Morpheme) -> list[str]:
-        """Only of a word with one sense, and only those that the vectors agree on."""
-        if len(noun.synonyms) != 1 or noun.lemma not in self._rows:
-            return []
-        own = self._table.vectors[self._rows[noun.lemma]]
-        group = self._groups.get(noun.synonyms[0], ())
-        return [word for word in group if word != noun.surface and own @ self._table.vectors[self._rows[word]] > 0.4]
-
-    def _neighbours(self, lemma: str, pos: tuple[str, ...], synonyms: tuple[int, ...]) -> list[str]:
-        if lemma not in self._rows:
-            return []
-        cosines = self._table.vectors[:_FREQUENT] @ self._table.vectors[self._rows[lemma]]
-        count = min(60, len(cosines) - 1)
-        found = []
-        for row in np.argpartition(-cosines, count)[:count]:
-            word = self._table.words[row]
-            if (cosines[row] < _NEAR_SYNONYM or pos[1] == "固有名詞") and word not in lemma and lemma not in word:
-                other = _as_word(word)
-                if other and other.pos[:3] == pos and set(synonyms).isdisjoint(other.synonyms):
-                    found.append(word)
-        return found
-
-
 class Editor:
     """One sentence as tokens, and the edits that it allows."""
 
@@ -109,6 +70,7 @@ class Editor:
         starts = [group.morphemes[0].start for group in self._groups]
         self.tokens = [text[start:end] for start, end in itertools.pairwise([*starts, len(text)])]
         self._nouns = [at for at, group in enumerate(self._groups) if _is_noun(group)]
+        self._swaps = Swaps(self._groups, self.tokens)
 
     def pairs(self) -> Iterator[Example]:
         """Two rewordings that are the same, and the same two with a real edit to the second."""
@@ -116,7 +78,7 @@ class Editor:
         if not edit:
             return
         first, second = self._reworded(), self._reworded()
-        order = self._reordered()
+        order = self.reordered()
         as_written = range(len(self.tokens))
         same = marked(self.render(first, as_written), self.render(second, order), SAME)
         if same.a != same.b:
@@ -138,7 +100,7 @@ class Editor:
             self._drop_aside: 1,
             self._replace_noun: 2.5,
             self._change_letter: 0.7,
-            self._swap_nouns: 4,
+            self.swap: 5,
             self._change_number: 1,
             self._change_force: 2,
         }
@@ -147,6 +109,14 @@ class Editor:
             if edit:
                 return edit
         return None
+
+    def swap(self) -> Edit | None:
+        """Two parts whose roles differ change places."""
+        swaps = self._swaps.harmful()
+        if not swaps:
+            return None
+        [(x, y, _)] = self._rng.choices(swaps, [swap.weight for swap in swaps])
+        return Edit(_replacing(x, self._swaps.text(y)) | _replacing(y, self._swaps.text(x)), CHANGED)
 
     def render(
         self, changes: Mapping[int, str], order: Iterable[int], changed: Iterable[int] = ()
@@ -163,7 +133,7 @@ class Editor:
         return [self._groups[at].morphemes[0].surface for at in self._nouns if at in changes]
 
     def _reworded(self) -> Changes:
-        """Synonyms, kana for kanji, fewer commas and dots, a の less, another ending of the same force."""
+        """Synonyms, other spellings, fewer commas and dots, a の less, another ending of the same force."""
         rng = self._rng
         changes = {}
         for at in rng.sample(self._nouns, min(len(self._nouns), 4)):
@@ -179,24 +149,26 @@ class Editor:
             chances = {"、": 0.3 * after_particle, "の": 0.08 * between_nouns, "・": 0.2 * between_nouns}
             if rng.random() < chances.get(token, 0):
                 changes[at] = ""
+            for spelling, other in _LOAN_SPELLINGS.items():
+                if spelling in token and rng.random() < 0.5:
+                    changes[at] = token.replace(spelling, other)
         ending = self._ending()
         if ending and rng.random() < 0.5:
             changes |= _replacing(ending[0], rng.choice(_FORCES[ending[1]]))
         return changes
 
-    def _reordered(self) -> list[int]:
+    def reordered(self) -> list[int]:
         """The tokens, often with two neighbouring arguments of a verb, or two items of a list, changed round."""
         order = list(range(len(self.tokens)))
         chunks = self._arguments()
         moves = [(x, y) for x, y in itertools.pairwise(chunks) if x.stop == y.start]
-        if moves and self._rng.random() < 0.6:
+        items = self._swaps.harmless()
+        if items and self._rng.random() < 0.7:
+            x, y, _ = self._rng.choice(items)
+            order[x.start : y.stop] = [*y, *range(x.stop, y.start), *x]
+        elif moves and self._rng.random() < 0.7:
             x, y = self._rng.choice(moves)
             order[x.start : y.stop] = [*y, *x]
-        elif self._rng.random() < 0.6:
-            for at in self._listed()[:1]:
-                alone = at - 2 not in self._nouns and self.tokens[at - 2] != "の"
-                if alone and at + 2 not in self._nouns:
-                    order[at - 1], order[at + 1] = at + 1, at - 1
         return order
 
     def _arguments(self) -> list[range]:
@@ -215,7 +187,7 @@ class Editor:
 
     def _listed(self) -> list[int]:
         """The tokens that join two nouns in a list, in random order."""
-        joiners = [at for at, token in enumerate(self.tokens) if token in _JOINERS - {"・"}]
+        joiners = [at for at, token in enumerate(self.tokens) if token in JOINERS - {"・"}]
         found = [at for at in joiners if at - 1 in self._nouns and at + 1 in self._nouns]
         return self._rng.sample(found, len(found))
 
@@ -278,26 +250,6 @@ class Editor:
         token = self.tokens[at]
         return Edit({at: token[:-1] + self._rng.choice(string.ascii_uppercase.replace(token[-1], ""))}, CHANGED)
 
-    def _swap_nouns(self) -> Edit | None:
-        """Two names, values or nouns of a kind change places, unless they are items of one list."""
-        kinds = defaultdict(list)
-        for at, group in enumerate(self._groups):
-            if group.value:
-                kinds[group.value.dimension].append(at)
-            elif at in self._nouns:
-                kinds["".join(group.morphemes[0].pos[:3])].append(at)
-        swaps, weights = [], []
-        for kind, places in kinds.items():
-            for x, y in itertools.combinations(places, 2):
-                between = [at for at in range(x + 1, y) if at not in self._nouns]
-                if self.tokens[x] != self.tokens[y] and any(self.tokens[at] not in _JOINERS for at in between):
-                    swaps.append((x, y))
-                    weights.append(1 if "普通名詞" in kind else 8)
-        if not swaps:
-            return None
-        [(x, y)] = self._rng.choices(swaps, weights)
-        return Edit({x: self.tokens[y], y: self.tokens[x]}, CHANGED)
-
     def _change_number(self) -> Edit | None:
         values = [at for at, group in enumerate(self._groups) if group.value and _FIGURES.search(self.tokens[at])]
         if not values:
@@ -340,10 +292,12 @@ def edited_paraphrase(example: Example, editor: Editor) -> Example | None:
     return Example(example.a, text, edit.label, CLOSENESS[edit.label]) if text.strip() else None
 
 
-@functools.cache
-def _as_word(text: str) -> Morpheme | None:
-    morphemes = read_morphemes(text)
-    return morphemes[0] if len(morphemes) == 1 else None
+def rearranged_paraphrases(example: Example, editor: Editor) -> Iterator[Example]:
+    """A paraphrase whose B, which `editor` holds, is in another order: harmlessly, and with two parts swapped too."""
+    edit, order = editor.swap(), editor.reordered()
+    if edit:
+        yield replace(example, b=editor.render({}, order)[0])
+        yield Example(example.a, editor.render(edit.changes, order)[0], CHANGED, CLOSENESS[CHANGED])
 
 
 def _is_noun(group: Group) -> bool:

@@ -11,11 +11,13 @@ from typing import NamedTuple
 from konkyo.text.morphemes import KANJI, Morpheme, read_morphemes
 from konkyo.text.splitters import Splitter
 from konkyo_export.default.corpora import Corpora
-from konkyo_export.default.edits import Editor, Lexicon, edited_paraphrase
+from konkyo_export.default.denials import denial_family
+from konkyo_export.default.edits import Editor, edited_paraphrase, rearranged_paraphrases
 from konkyo_export.default.families import APART, CHANGED, expand, is_rich, join, marked, read_families, surround
-from konkyo_export.default.neighbours import neighbouring_compounds, neighbouring_sentences
+from konkyo_export.default.lexicon import Lexicon
+from konkyo_export.default.neighbours import loosely_related, neighbouring_compounds, neighbouring_sentences
 from konkyo_export.default.spec_families import spec_family
-from konkyo_export.default.thesaurus import read_contrast_sets, term_families
+from konkyo_export.default.thesaurus import confusable_sets, read_contrast_sets, term_families
 from konkyo_export.default.vectors import Table
 from konkyo_export.phrase.examples import A_SAYS_MORE, CONFLICT, ENTAILMENT, NEUTRAL, SAME, Example, Label
 
@@ -23,14 +25,18 @@ UNRELATED = Label(conflict=0.1, different=1)
 NEAR = Label(0, 0.3, 0.3, 0.7, 1)
 
 _REHEARSED_FAMILIES = 2500
+_LONG_SENTENCE = 32  # characters
 
-# Examples that were made from a dictionary mostly lose its facts.
-FORGETTING = {"terms": 0.7, "encyclopedia": 0.4, "laws": 0.4}
+# Examples that were made from a dictionary mostly lose its facts, but for those where the vectors mislead.
+FORGETTING = {"terms": 0.7, "confusables": 0.05, "encyclopedia": 0.4, "laws": 0.4}
 
 
 class Source(NamedTuple):
+    """`share` is of the main training, and `late` is added to it for the finish."""
+
     share: float
     examples: Callable[[random.Random], Iterable[Example]]
+    late: float = 0
 
 
 class Mix:
@@ -48,11 +54,11 @@ class Mix:
         return {
             "asdc": Source(2, lambda _: corpora.asdc("training")),
             "statements": Source(2, lambda _: corpora.statements("training")),
-            "jsem": Source(6, lambda _: _balanced(corpora.jsem("training"))),
+            "jsem": Source(7, lambda _: _balanced(corpora.jsem("training"))),
             "jcm": Source(2, lambda _: corpora.jcm("training")),
-            "jsts": Source(5, lambda _: corpora.jsts("training")),
-            "jnli": Source(0.8, lambda _: _balanced(corpora.jnli("training"))),
-            "captions": Source(3, lambda _: _balanced(corpora.caption_inferences())),
+            "jsts": Source(5, lambda _: corpora.jsts("training"), late=5),
+            "jnli": Source(1, lambda _: _balanced(corpora.jnli("training"))),
+            "captions": Source(4, lambda _: _balanced(corpora.caption_inferences())),
             "janli": Source(1.5, lambda _: corpora.janli()),
             "styles": Source(0.3, lambda _: corpora.styles("training")),
             "paraphrases": Source(9, lambda _: corpora.paraphrases("training")),
@@ -60,13 +66,16 @@ class Mix:
             "compounds": Source(3, lambda rng: neighbouring_compounds(corpora.encyclopedia() + corpora.laws(), rng)),
             "edited paraphrases": Source(4, lambda rng: self._edited_pairs(corpora.paraphrases("training"), rng)),
             "edited families": Source(3, self._edited_families),
+            "rearranged": Source(9, self._rearranged, late=3),
             "encyclopedia": Source(7, lambda rng: self._edited(corpora.encyclopedia() + corpora.reports(), rng)),
             "laws": Source(2, lambda rng: self._edited(corpora.laws() * 2, rng)),
             "questions": Source(1, self._near_questions),
-            "rich families": Source(24, self._rich_families),
+            "rich families": Source(30, self._rich_families),
             "families": Source(14, self._plain_families),
-            "terms": Source(5, self._terms),
-            "specs": Source(3, self._specs),
+            "terms": Source(6, self._terms),
+            "confusables": Source(0, self._confusables, late=4),
+            "denials": Source(0, self._denials, late=1),
+            "specs": Source(3, self._specs, late=2),
             "long": Source(1.5, self._long),
             "several": Source(1.5, self._several),
             "declared": Source(0.6, self._declared),
@@ -92,6 +101,17 @@ class Mix:
         for family in term_families(read_contrast_sets(self._pairs, self._corpora), rng):
             yield from expand(family, rng, 2)
 
+    def _confusables(self, rng: random.Random) -> Iterator[Example]:
+        for family in term_families(confusable_sets(read_contrast_sets(self._pairs, self._corpora)), rng):
+            yield from expand(family, rng, 2)
+
+    def _denials(self, rng: random.Random) -> Iterator[Example]:
+        sets = read_contrast_sets(self._pairs, self._corpora)
+        nouns, verbs = ([groups[0][0] for groups in sets[kind]] for kind in ("nouns", "verbs"))
+        verbal_nouns = [verb.removesuffix("する") for verb in verbs if verb.endswith("する") and "を" not in verb]
+        for _ in verbal_nouns * 4:
+            yield from expand(denial_family(nouns, verbal_nouns, rng), rng, 1)
+
     def _specs(self, rng: random.Random) -> Iterator[Example]:
         for _ in self._families[::2]:
             yield from expand(spec_family(rng), rng, 1)
@@ -111,6 +131,13 @@ class Mix:
     def _edited_families(self, rng: random.Random) -> Iterator[Example]:
         rewordings = (e for family in filter(is_rich, self._families) for e in expand(family, rng, 6, close=0.2))
         return self._edited_pairs((example for example in rewordings if example.label == SAME), rng)
+
+    def _rearranged(self, rng: random.Random) -> Iterator[Example]:
+        """Long rewordings, in which only the places of the words tell."""
+        for family in self._families:
+            for example in expand(family, rng, 4, close=0.15):
+                if example.label == SAME and len(example.b) >= _LONG_SENTENCE:
+                    yield from rearranged_paraphrases(example, Editor(example.b, self._splitter, self._lexicon, rng))
 
     def _near_questions(self, rng: random.Random) -> Iterator[Example]:
         """Questions on one article that have other answers, and a question against its answer."""
@@ -176,12 +203,16 @@ class Mix:
 
 
 def rehearsal_examples(pairs: Path) -> list[Example]:
-    """A sample of konkyo's own pairs, which ships in the bundle."""
+    """A sample of konkyo's own pairs, which ships in the bundle, and unlabelled pairs of their texts."""
     rng = random.Random(0)
     families = read_families(pairs, "training")
     sample = rng.sample(families, min(_REHEARSED_FAMILIES, len(families)))
     sample += [spec_family(rng) for _ in sample[::10]]
-    return [example for family in sample for example in expand(family, rng, 1, close=0.3)]
+    examples = [example for family in sample for example in expand(family, rng, 1, close=0.3)]
+    return [
+        *examples,
+        *loosely_related(list(dict.fromkeys(example.a for example in examples if example.label == SAME))),
+    ]
 
 
 def _balanced(examples: list[Example]) -> list[Example]:

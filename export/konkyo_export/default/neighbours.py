@@ -10,7 +10,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 
 from konkyo.text.morphemes import KANJI, Morpheme, read_morphemes
 from konkyo_export.default.families import CHANGED, marked
-from konkyo_export.phrase.examples import Example, Label
+from konkyo_export.phrase.examples import UNKNOWN, Example, Label
 
 # A few neighbours do mean the same.
 _NEIGHBOUR = Label(0.02, 0.4, 0.4, 0.7, 1)
@@ -25,20 +25,24 @@ def neighbouring_sentences(translations: Mapping[str, str]) -> Iterator[Example]
     """So that two sentences on one subject are not taken for a loose paraphrase. Their English tells them apart."""
     sentences = list(translations)
     english = [set(re.findall("[a-z]+", translations[sentence].lower())) for sentence in sentences]
-    grams = TfidfVectorizer(analyzer="char", ngram_range=(2, 3), max_df=_COMMONEST_GRAM).fit_transform(sentences)
-    postings = grams.T.tocsr()
 
     def is_apart(i: int, j: int) -> bool:
         shared = len(english[i] & english[j])
         other_kanji = set(KANJI.findall(sentences[i])) != set(KANJI.findall(sentences[j]))
         return other_kanji and shared < _MOST_SHARED_ENGLISH * len(english[i] | english[j])
 
-    for start in range(0, len(sentences), _CHUNK):
-        for i, row in enumerate(grams[start : start + _CHUNK] @ postings, start):
-            nearest = row.indices[(-row.data).argsort(kind="stable")[: _CANDIDATES + 1]]
-            apart = [j for j in nearest if is_apart(i, j)]
-            if apart:
-                yield Example(sentences[i], sentences[apart[0]], _NEIGHBOUR, 0.15)
+    for i, nearest in enumerate(_nearest(sentences)):
+        apart = [j for j in nearest if is_apart(i, j)]
+        if apart:
+            yield Example(sentences[i], sentences[apart[0]], _NEIGHBOUR, 0.15)
+
+
+def loosely_related(texts: Sequence[str]) -> Iterator[Example]:
+    """Each of some distinct texts against the one most like it, with no label."""
+    for i, nearest in enumerate(_nearest(texts)):
+        others = [j for j in nearest if j != i]
+        if others:
+            yield Example(texts[i], texts[others[0]], UNKNOWN)
 
 
 def neighbouring_compounds(sentences: Sequence[str], rng: random.Random) -> Iterator[Example]:
@@ -62,6 +66,15 @@ def neighbouring_compounds(sentences: Sequence[str], rng: random.Random) -> Iter
             after += rest
         sides = [(before + noun.surface + after, ((len(before), len(before + noun.surface)),)) for noun in (old, new)]
         yield marked(sides[0], sides[1], CHANGED)
+
+
+def _nearest(texts: Sequence[str]) -> Iterator[list[int]]:
+    """For each text, the few that share the most characters with it, itself among them."""
+    grams = TfidfVectorizer(analyzer="char", ngram_range=(2, 3), max_df=_COMMONEST_GRAM).fit_transform(texts)
+    postings = grams.T.tocsr()
+    for start in range(0, len(texts), _CHUNK):
+        for row in grams[start : start + _CHUNK] @ postings:
+            yield row.indices[(-row.data).argsort(kind="stable")[: _CANDIDATES + 1]].tolist()
 
 
 def _is_noun(word: Morpheme) -> bool:

@@ -73,6 +73,17 @@ def _times(rng: random.Random) -> tuple[Spellings, Spellings]:
     return spell(time), spell(time + rng.choice([30, 60, -60, 120, 720]))
 
 
+def _ranges(units: str, top: int) -> Values:
+    def values(rng: random.Random) -> tuple[Spellings, Spellings]:
+        unit = rng.choice(units.split())
+        low, middle, high = (f"{number}{unit}" for number in sorted(rng.sample(range(1, top + 1), 3)))
+        ranges = rng.sample([(low, middle), (low, high), (middle, high)], 2)
+        x, y = ([frame.format(*ends) for frame in ("{}〜{}", "{}～{}", "{}から{}まで", "{}から{}")] for ends in ranges)
+        return x, y
+
+    return values
+
+
 def _temperatures(rng: random.Random) -> tuple[Spellings, Spellings]:
     n = rng.randint(1, 40)
     m = rng.choice([n, n, n + 5])
@@ -127,6 +138,8 @@ _ATTRIBUTES: list[tuple[str, Values]] = [
     ("消費電力 出力 入力 待機電力", _measure("W ワット kW=1000", 30, 50)),
     ("締切=締め切り=期限 発売日 開催日=実施日 開始日 終了日 支払日", _dates),
     ("開店=オープン 閉店 受付開始 受付終了 出発 到着 チェックイン チェックアウト", _times),
+    ("営業時間 受付時間 勤務時間=就業時間 利用時間", _ranges("時", 23)),
+    ("対象 目安 範囲 期間", _ranges("歳 人 日 月 万円 cm", 12)),
     ("保存温度=保管温度 最低気温 最高気温 動作温度", _temperatures),
     ("型番=品番 対応機種 後継機 交換部品", _codes),
     ("速度 容量 上限 規格 目安", _same_figure),

@@ -1,10 +1,11 @@
 """Contrast sets: the thesaurus that ships in the bundle, and families that teach the vectors the same words."""
 
+import itertools
 import random
 from collections import defaultdict
 from pathlib import Path
 
-from konkyo.text.morphemes import read_morphemes
+from konkyo.text.morphemes import KANJI, read_morphemes
 from konkyo.text.phrases import Group, build_phrase
 from konkyo.text.traits import Trait
 from konkyo_export.default.corpora import Corpora
@@ -48,6 +49,18 @@ def build_thesaurus(sets: dict[str, list[ContrastSet]]) -> dict[str, list[list[i
                 ):
                     senses[phrase.words[0].spelling or phrase.words[0].lemma].add((number, group))
     return {lemma: [list(sense) for sense in sorted(found)] for lemma, found in sorted(senses.items())}
+
+
+def confusable_sets(sets: dict[str, list[ContrastSet]]) -> dict[str, list[ContrastSet]]:
+    """Each two contrasting words that share a kanji or that Sudachi has as synonyms, as a set of their own."""
+    confusable: dict[str, list[ContrastSet]] = {kind: [] for kind in sets}
+    for kind, own in sets.items():
+        for first, second in (pair for groups in own for pair in itertools.combinations(groups, 2)):
+            x, y = read_morphemes(first[0])[0], read_morphemes(second[0])[0]
+            alike = set(x.synonyms) & set(y.synonyms) or set(KANJI.findall(x.lemma)) & set(y.lemma)
+            if alike and x.lemma != y.lemma:
+                confusable[kind].append([first, second])
+    return confusable
 
 
 def term_families(sets: dict[str, list[ContrastSet]], rng: random.Random) -> list[Family]:

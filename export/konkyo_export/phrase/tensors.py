@@ -16,6 +16,7 @@ from konkyo.core.spans import Range
 from konkyo.inference.bundle import SPLITTER
 from konkyo.pairs.scorers.phrase_model import THESAURUS
 from konkyo.pairs.scorers.word_table import MOST_ENDINGS, MOST_PIECES, WORDS, WordIndex, ending_rows, spelling_features
+from konkyo.text.dependencies import find_heads
 from konkyo.text.facts import Fact, Thesaurus, Vocabulary
 from konkyo.text.glossary import Glossary
 from konkyo.text.sentence import Sentence, analyse
@@ -83,6 +84,7 @@ class Batch(NamedTuple):
     endings: Tensor
     present: Tensor  # pair, side, word
     places: Tensor
+    heads: Tensor
     traits: Tensor
     differs: Tensor
     first: Tensor  # the first of several differences
@@ -125,6 +127,7 @@ class Dataset:
             endings=data["endings"][words[present]].long(),
             present=present,
             places=data["places"][words].long(),
+            heads=data["heads"][words].long(),
             traits=_bits(data["traits"][words], len(Trait)),
             differs=data["differs"][words] & present,
             first=data["first"][words] & present,
@@ -164,6 +167,7 @@ def _word_arrays(sentence: Sentence, pieces: Sequence[list[int]]) -> Arrays:
         ),
         "endings": np.array(endings, np.int16),
         "places": np.array(places, np.int16),
+        "heads": np.array(find_heads([phrase.traits for phrase in sentence.phrases]), np.int16)[places],
         "traits": np.array([word.traits for word in words], np.int64),
     }
 

@@ -22,7 +22,7 @@ _SMOOTHING = 0.004  # how well any meaning accounts for any label
 
 @dataclass(frozen=True)
 class Schedule:
-    steps: int = 30_600
+    steps: int = 38_000
     batch_size: int = 96
     rate: float = 3e-3
     table_rate: float = 4e-3
@@ -42,7 +42,7 @@ class Network(nn.Module):
         words = self.tables(batch.pieces, batch.spelling, batch.endings)
         states = words.new_zeros(*batch.present.shape, words.shape[-1]).index_put([batch.present], words)
         keep = torch.stack(variants, 1).float()
-        judgement: Judgement = self.comparer(states, batch.places, batch.traits, batch.facts, keep)
+        judgement: Judgement = self.comparer(states, batch.places, batch.heads, batch.traits, batch.facts, keep)
         return judgement
 
 

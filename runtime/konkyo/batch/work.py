@@ -1,7 +1,6 @@
 """What a kind of row work gives the job, and the threads and processes that do it on this machine."""
 
 import json
-import os
 import queue
 import weakref
 from collections import deque
@@ -13,6 +12,7 @@ from typing import Any, Generic, TypeVar
 
 from konkyo.batch import processes
 from konkyo.core.batching import batched
+from konkyo.core.threads import usable_cores
 from konkyo.errors import BundleError, InputError
 from konkyo.inference.engine import Device
 
@@ -86,7 +86,7 @@ class Threads:
     """Keeps `threads` cores busy: with processes if the work is light, or else with threads that share one model."""
 
     def __init__(self, load: Loader, device: Device = "auto", threads: int | None = None) -> None:
-        cores = _cores() if threads is None else threads
+        cores = usable_cores() if threads is None else threads
         count = max(1, min(cores, MAX_THREADS))
         # Each of the threads is itself the first of its calls, and ONNX Runtime's others are shared.
         self.work = load(device, cores - count + 1)
@@ -133,10 +133,6 @@ class Threads:
 def _stop(workers: list[processes.Worker]) -> None:
     while workers:
         workers.pop().stop()
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def _characters(row: RowTexts) -> int:

@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 
 from konkyo.core.arrays import Floats
 from konkyo.core.forking import ForkSafeLock, delay_fork
+from konkyo.core.threads import usable_cores
 from konkyo.errors import BundleError, DeviceError, InputError
 
 onnxruntime.disable_telemetry_events()  # the package has set ORT_DISABLE_TELEMETRY too
@@ -39,7 +40,13 @@ class Engine:
         self.device = device
         self._threads = threads
 
-    def load(self, path: Path) -> "Graph":
+    @property
+    def threads(self) -> int:
+        return self._threads or usable_cores()
+
+    def load(self, path: Path, *, one_thread: bool = False) -> "Graph":
+        """`one_thread` is for a graph of many small steps, which gains more from several runs side by side."""
+        threads = 1 if one_thread else self._threads
         with delay_fork():
             if self.device != "cpu":
                 try:
@@ -51,19 +58,19 @@ class Engine:
                 else:
                     self.device = "cuda"
                     return graph
-            session = self._cpu_session(path)
-            if self._threads == 1:  # it has no threads to lose in a fork, so a child shares its memory
+            session = self._cpu_session(path, threads)
+            if threads == 1:  # it has no threads to lose in a fork, so a child shares its memory
                 return Graph(session)
             return Graph(session, reload=functools.partial(self._reload, path.absolute(), path.stat().st_mtime_ns))
 
     def _reload(self, path: Path, modified: int) -> Any:
         if not path.is_file() or path.stat().st_mtime_ns != modified:
             raise BundleError(f"{path} has changed since it was loaded: load the model again in this process")
-        return self._cpu_session(path)
+        return self._cpu_session(path, self._threads)
 
-    def _cpu_session(self, path: Path) -> Any:
+    def _cpu_session(self, path: Path, threads: int | None) -> Any:
         try:
-            return self._session(path, CPU)
+            return self._session(path, CPU, threads)
         except Exception as error:  # onnxruntime's errors share no base class
             raise BundleError(f"onnxruntime {onnxruntime.__version__} cannot load {path}: {error}") from error
 
@@ -76,7 +83,7 @@ class Engine:
             with _preloading, redirect_stdout(printed):  # it prints each missing library into the caller's output
                 onnxruntime.preload_dlls()
             # TensorFloat-32 would make a score depend on the shape of its batch.
-            session = self._session(path, (CUDA, {"use_tf32": "0"}))
+            session = self._session(path, (CUDA, {"use_tf32": "0"}), self._threads)
         except Exception as error:
             raise _device_error("cannot use CUDA:", error, printed.getvalue()) from error
         if CUDA not in session.get_providers():
@@ -84,9 +91,9 @@ class Engine:
             raise _device_error("cannot use CUDA:", reason, printed.getvalue())
         return session
 
-    def _session(self, path: Path, provider: object) -> Any:
+    def _session(self, path: Path, provider: object, threads: int | None) -> Any:
         options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = self._threads or 0
+        options.intra_op_num_threads = threads or 0
         options.log_severity_level = 4
         options.enable_mem_pattern = False  # it keeps a plan for every input shape ever seen
         options.add_session_config_entry("session.force_spinning_stop", "1")  # no CPU use between calls
@@ -158,6 +165,14 @@ def _device_error(*parts: object) -> DeviceError:
     """In one line, which onnxruntime's messages are not."""
     words = " ".join(map(str, parts)).split()
     return DeviceError(" ".join(words))
+
+
+def save_optimised(graph: bytes, path: Path) -> None:
+    """Write a graph with the optimisations that suit every device, which would otherwise be done at each start."""
+    options = onnxruntime.SessionOptions()
+    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_BASIC
+    options.optimized_model_filepath = str(path)
+    onnxruntime.InferenceSession(graph, options, providers=[CPU])
 
 
 def providers() -> list[str]:

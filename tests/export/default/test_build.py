@@ -69,7 +69,8 @@ def inputs(tmp_path_factory):
 @pytest.fixture(scope="module")
 def run(inputs, tiny_encoder):
     teacher = str(tiny_encoder())
-    recipe = build.Recipe(400, (teacher, teacher), Shape(vector=16, width=32), Schedule(steps=8, batch_size=16))
+    schedule = Schedule(steps=4, batch_size=16)
+    recipe = build.Recipe(400, (teacher, teacher), Shape(vector=16, width=32), schedule, schedule)
     return lambda output: build.build_default(inputs / "data", inputs / "pairs", output, inputs / "work", recipe)
 
 

@@ -5,8 +5,9 @@ import pytest
 
 from konkyo.inference.bundle import DEFAULT_FOLDER, SPLITTER
 from konkyo.text.splitters import FastSplitter
-from konkyo_export.default.edits import Editor, Lexicon
+from konkyo_export.default.edits import Editor
 from konkyo_export.default.families import CHANGED
+from konkyo_export.default.lexicon import Lexicon
 from konkyo_export.default.vectors import Table
 from konkyo_export.phrase.examples import A_SAYS_MORE, SAME
 

@@ -1,6 +1,6 @@
 import random
 
-from konkyo_export.default.neighbours import neighbouring_compounds, neighbouring_sentences
+from konkyo_export.default.neighbours import loosely_related, neighbouring_compounds, neighbouring_sentences
 
 
 def test_a_neighbour_is_the_nearest_sentence_with_other_english():
@@ -20,3 +20,8 @@ def test_compounds_differ_in_the_marked_noun_alone():
     examples = [e for seed in range(20) for e in neighbouring_compounds(sentences, random.Random(seed))]
     assert {frozenset((example.a, example.b)) for example in examples} == {frozenset(sentences)}
     assert {example.marks for example in examples} == {(((2, 4),), ((2, 4),))}
+
+
+def test_a_loose_pair_is_a_text_and_the_one_most_like_it():
+    texts = ["猫が庭で寝ている。", "会費は毎月払う", "猫が庭を走っている。", "会費は毎年払う"]
+    assert [texts.index(example.b) for example in loosely_related(texts)] == [2, 3, 0, 1]

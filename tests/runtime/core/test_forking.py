@@ -7,8 +7,6 @@ import sys
 
 import pytest
 
-from konkyo.inference.bundle import DEFAULT_FOLDER
-
 pytestmark = pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
 
 START = """
@@ -34,15 +32,15 @@ def run(script, *arguments):
 
 
 @pytest.mark.parametrize("threads", [None, 1, 3])
-def test_a_child_explains_and_exits(threads):
+def test_a_child_explains_and_exits(threads, cross_encoder_bundle):
     script = f"""
-explainer = Explainer(device="cpu", threads={threads})
+explainer = Explainer(sys.argv[1], device="cpu", threads={threads})
 expected = explainer.explain(*PAIR)
 in_child(lambda: explainer.forget() or explainer.explain(*PAIR) == expected)
 in_child(lambda: "unused")
 print(explainer.explain(*PAIR) == expected)
 """
-    assert run(script) == ["True", "unused", "True"]
+    assert run(script, cross_encoder_bundle) == ["True", "unused", "True"]
 
 
 def test_a_child_explains_though_other_threads_were_explaining():
@@ -120,7 +118,7 @@ finally:
     assert run(script) == ["400.0"] * 3
 
 
-def test_a_child_refuses_a_graph_that_has_been_replaced(tmp_path):
+def test_a_child_refuses_a_graph_that_has_been_replaced(tmp_path, cross_encoder_bundle):
     script = """
 from pathlib import Path
 explainer = Explainer(sys.argv[1], device="cpu")
@@ -135,5 +133,5 @@ def explain():
 
 in_child(explain)
 """
-    [message] = run(script, shutil.copytree(DEFAULT_FOLDER, tmp_path / "bundle"))
+    [message] = run(script, shutil.copytree(cross_encoder_bundle, tmp_path / "bundle"))
     assert message.endswith("has changed since it was loaded: load the model again in this process")

@@ -7,6 +7,7 @@ import json
 from pathlib import Path
 
 from konkyo import Explainer
+from konkyo.text.dependencies import find_heads
 from konkyo.text.facts import Fact
 from konkyo.text.sentence import ANALYSIS_VERSION
 from konkyo.text.traits import Trait
@@ -24,10 +25,11 @@ PAIRS = [
 
 def features(explainer):
     def words(sentence):
-        for phrase in sentence.phrases:
+        heads = find_heads([phrase.traits for phrase in sentence.phrases])
+        for phrase, head in zip(sentence.phrases, heads, strict=True):
             for word in phrase.words:
                 traits = " ".join(trait.name for trait in Trait if word.traits & trait)
-                yield f"{word.lemma} [{' '.join(phrase.endings)}] {traits}"
+                yield f"{word.lemma} [{' '.join(phrase.endings)}] >{head} {traits}"
 
     def facts(pair):
         for x, row in zip(pair.a.words, pair.facts.tolist(), strict=True):
@@ -41,7 +43,7 @@ def features(explainer):
 
 
 def test_the_analysis_is_the_one_that_the_default_model_learned_from(shipped):
-    assert shipped.model.bundle.settings["analysis"] <= ANALYSIS_VERSION
+    assert shipped.model.bundle.settings["analysis"] == ANALYSIS_VERSION
     assert features(shipped) == json.loads(SNAPSHOT.read_bytes())
 
 

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from konkyo.core.arrays import Floats
 from konkyo.core.forking import delay_fork
 from konkyo.core.spans import Range
+from konkyo.core.threads import do_each
 from konkyo.errors import BundleError
 from konkyo.inference.bundle import Bundle
 from konkyo.inference.engine import Engine
@@ -17,6 +18,7 @@ from konkyo.pairs.pair import Mask, Pair
 from konkyo.pairs.scorers.scorer import Question
 from konkyo.pairs.scorers.word_table import States, WordTable
 from konkyo.pairs.verdict import MEANINGS
+from konkyo.text.dependencies import find_heads
 from konkyo.text.facts import Facts
 from konkyo.text.phrases import Phrase
 from konkyo.text.sentence import ANALYSIS_VERSION, Sentence
@@ -25,9 +27,10 @@ CLASSIFIER, THESAURUS = "classifier.onnx", "thesaurus.json"
 
 _CELLS_PER_RUN = {"cpu": 8192, "cuda": 1_048_576}  # variants × words × words, which bounds the classifier's memory
 _JOBS_AT_ONCE = 256
+_MOST_THREADS = 8  # each holds the memory of a run
 # The variants of a job share all that no mask changes, which in a long pair costs as much as one of them. So a job
 # may take more than a run's cells, but for the kind `phrase`, whose cells are several times as large.
-_CELLS_PER_JOB = 131_072
+_CELLS_PER_JOB = 262_144
 _VARIANTS_PER_JOB = 16  # few enough to hide much the same words
 
 _Phrases = dict[int, Phrase]  # by their place in the sentence
@@ -43,6 +46,7 @@ class _Job(NamedTuple):
     """Variants that differ only in which whole phrases they keep, and the places in the answer that they fill."""
 
     sides: tuple[_Phrases, _Phrases]
+    heads: list[list[int]]  # of every phrase of each sentence
     facts: Facts
     keep: Floats  # variant, side, word
     answer: Floats
@@ -59,7 +63,8 @@ class PhraseModel:
         self._outputs = 1 + len(MEANINGS) if bundle.scorer == "words" else 1
         self.chance_cosine: float = bundle.settings.get("chance_cosine", 0.0)
         self.thesaurus: dict[str, list[list[int]]] = json.loads(bundle.path(THESAURUS).read_bytes())
-        self._classifier = engine.load(bundle.path(CLASSIFIER))
+        self._classifier = engine.load(bundle.path(CLASSIFIER), one_thread=True)
+        self._threads = min(engine.threads, _MOST_THREADS) if engine.device == "cpu" else 1
         self._budget = _CELLS_PER_RUN[engine.device]
         self._job_budget = max(self._budget, _CELLS_PER_JOB) if bundle.scorer == "words" else self._budget
 
@@ -88,10 +93,13 @@ class PhraseModel:
     def _answer(self, jobs: list[_Job]) -> None:
         phrases = [phrase for job in jobs for side in job.sides for phrase in side.values()]
         states = {phrase.key: own for phrase, own in zip(phrases, self.encoder.encode(phrases), strict=True)}
-        for batch in _batches(jobs, self._budget):
+
+        def run(batch: list[_Job]) -> None:
             (scores,) = self._classifier.run(self._inputs(batch, states))
             for job, row in zip(batch, scores, strict=True):
                 job.answer[job.places] = row[: len(job.places)].reshape(-1, self._outputs)
+
+        do_each(run, list(_batches(jobs, self._budget)), self._threads)
 
     def _inputs(self, jobs: list[_Job], states: dict[str, States]) -> dict[str, NDArray[Any]]:
         variants, size = max(len(job.keep) for job in jobs), max(job.keep.shape[2] for job in jobs)
@@ -99,17 +107,19 @@ class PhraseModel:
         keep = np.zeros((len(jobs), variants, 2, size), np.float32)
         facts = np.zeros((len(jobs), size, size), "<u4")
         words = np.zeros((len(jobs), 2, size, width), np.float32)
-        places, traits = np.zeros((2, len(jobs), 2, size), "<i8")
+        places, heads, traits = np.zeros((3, len(jobs), 2, size), "<i8")
         for j, job in enumerate(jobs):
             keep[j, : len(job.keep), :, : job.keep.shape[2]] = job.keep
             facts[j, : job.facts.shape[0], : job.facts.shape[1]] = job.facts
             for s, side in enumerate(job.sides):
                 if count := job.facts.shape[s]:
                     np.concatenate([states[phrase.key].words for phrase in side.values()], out=words[j, s, :count])
-                    places[j, s, :count] = [at for at, phrase in side.items() for _ in phrase.words]
+                    own = [at for at, phrase in side.items() for _ in phrase.words]
+                    places[j, s, :count] = own
+                    heads[j, s, :count] = [job.heads[s][at] for at in own]
                     traits[j, s, :count] = [word.traits for phrase in side.values() for word in phrase.words]
         bits = {"traits": _bits(traits, trait_count), "facts": _bits(facts, fact_count)}
-        return {"states": words, "places": places, "keep": keep, **bits}
+        return {"states": words, "places": places, "heads": heads, "keep": keep, **bits}
 
 
 def _open_encoder(bundle: Bundle, engine: Engine) -> _Encoder:
@@ -139,12 +149,18 @@ def _jobs(pair: Pair, masks: Sequence[Mask], answer: Floats, budget: int) -> Ite
         a, b = _remains(pair.a, mask.a), _remains(pair.b, mask.b)
         facts = pair.vocabulary.facts(list(a.values()), list(b.values()))
         present = np.arange(max(*facts.shape, 1)) < np.array(facts.shape)[:, None]
-        yield _Job((a, b), facts, present[None].astype(np.float32), answer, [place])
+        heads = [_heads(whole[0] | a), _heads(whole[1] | b)]
+        yield _Job((a, b), heads, facts, present[None].astype(np.float32), answer, [place])
     step = max(1, min(budget // size**2, _VARIANTS_PER_JOB))
+    heads = [_heads(side) for side in whole]
     for start in range(0, len(places), step):
         own = places[start : start + step]
-        job = _Job(whole, pair.facts, keep.take(own, 0), answer, own)
+        job = _Job(whole, heads, pair.facts, keep.take(own, 0), answer, own)
         yield _narrowed(job) if len(places) > step else job
+
+
+def _heads(phrases: _Phrases) -> list[int]:
+    return find_heads([phrase.traits for phrase in phrases.values()])
 
 
 def _narrowed(job: _Job) -> _Job:

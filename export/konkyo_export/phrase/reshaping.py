@@ -1,0 +1,35 @@
+"""Ways to reshape a tensor that give onnxruntime few and fast steps."""
+
+from typing import Any
+
+import torch
+from torch import Tensor
+
+
+class _Reshape(torch.autograd.Function):
+    """In ONNX a size of 0 keeps an axis, which saves the several steps that would look its size up."""
+
+    @staticmethod
+    def forward(_: Any, x: Tensor, sizes: tuple[int, ...]) -> Tensor:
+        return x.reshape([size or x.size(axis) for axis, size in enumerate(sizes)])
+
+    @staticmethod
+    def symbolic(graph: Any, x: Any, sizes: tuple[int, ...]) -> Any:
+        return graph.op("Reshape", x, graph.op("Constant", value_t=torch.tensor(sizes)))
+
+
+def reshape(x: Tensor, axes: int, *sizes: Any) -> Tensor:
+    """Keep the first `axes` axes, and give the rest these sizes."""
+    if torch.onnx.is_in_onnx_export() and all(isinstance(size, int) for size in sizes):
+        reshaped: Tensor = _Reshape.apply(x, (0,) * axes + sizes)  # type: ignore[no-untyped-call]
+        return reshaped
+    return x.reshape(*x.shape[:axes], *sizes)
+
+
+def channels_first(grid: Tensor, axes: int) -> Tensor:
+    """(..., word, word, channel) to (..., channel, word, word), behind the first `axes` axes.
+
+    onnxruntime would move a plain `permute` behind the steps that follow, which are slow on a short last axis.
+    """
+    cells = grid.flatten(axes, axes + 1).transpose(-1, -2)
+    return cells.reshape(*cells.shape[: axes + 1], grid.shape[axes], -1)
