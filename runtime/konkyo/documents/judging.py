@@ -26,6 +26,7 @@ from konkyo.text.values.value import Value
 
 _WORK_AT_ONCE = 100_000  # between two looks at `cancel`; a row takes the square of its length
 _WORD = re.compile(r"[^ぁ-んー\W]|[ぁ-ん]{3}")  # more than an ending, or a long vowel
+_SURELY_NOT = 0.05  # of `same`; a heading such as 仕様 names no part, and leaves the model in doubt
 _EMPTY = Trait.LIGHT | Trait.SYMBOL | Trait.PRONOUN | Trait.OTHER  # words that only join or point
 
 
@@ -68,6 +69,9 @@ def judge(
         for question, own in parts.items():
             explained = [(part, next(explanations)) for part in own]
             answers[question] = _widened(question, explained) if own else _foregone(model, question, False)
+        for question in batch:
+            if answers[question].meaning == "same" and _names_another_part(model, question):
+                answers[question] = replace(answers[question], meaning="different")
         answers |= _same_in_context(model, {question: answers[question].meaning for question in batch})
     return [answers[question] for question in questions]
 
@@ -102,6 +106,19 @@ def _same_in_context(model: PairModel, meanings: Mapping[Question, Meaning]) -> 
     return {question: _widened(question, [(part, explanation)]) for (question, part, _), explanation in explained}
 
 
+def _names_another_part(model: PairModel, question: Question) -> bool:
+    """幅 alone may pass for 本体の幅, but not below the heading 箱."""
+    sides = (question.context_a, question.reading_a), (question.context_b, question.reading_b)
+    for (context, bare), (other_context, named) in (sides, sides[::-1]):
+        name = bare.strip().partition(":")[0]
+        longer_name = named.strip().partition(":")[0]
+        if context.endswith("の") and not other_context and longer_name != name and longer_name.endswith(name):
+            a, b = (analysed(model, text, LONGEST_WINDOW) for text in (context + bare, named))
+            if a and b and model.judge_pairs([model.pair(a, b)])[0].meanings["same"] < _SURELY_NOT:
+                return True
+    return False
+
+
 def _lone_words(pair: Pair) -> tuple[list[Word], list[Word]]:
     """Those of each text that the other does not have, in any spelling."""
     agreeing = pair.facts & AGREES > 0
@@ -124,16 +141,18 @@ def _checked(pair: Pair, explanation: Explanation, is_revision: bool) -> Explana
 
 
 def _by_insertions(pair: Pair) -> Meaning:
-    """A word that is put in or struck out, with nothing reworded, is so on purpose: 等 widens a provision."""
-    edits = changes(pair.a.text, pair.b.text)
-    lone_a, lone_b = ([word for word in words if not word.traits & _EMPTY] for words in _lone_words(pair))
-    gone = " ".join(pair.a.text[slice(*edit.a)] for edit in edits).strip()
-    new = " ".join(pair.b.text[slice(*edit.b)] for edit in edits).strip()
-    if lone_a and not (lone_b or new) and _WORD.search(gone):
-        return "a_says_more"
-    if lone_b and not (lone_a or gone) and _WORD.search(new):
-        return "b_says_more"
-    return "same"
+    """A word that is put in or struck out, with none in its place, is so on purpose: 等 widens a provision."""
+    edits = [(pair.a.text[slice(*edit.a)], pair.b.text[slice(*edit.b)]) for edit in changes(pair.a.text, pair.b.text)]
+    lone_a, lone_b = _lone_words(pair)
+    loses = any(_holds_one_of(old, lone_a) for old, new in edits if not new)
+    gains = any(_holds_one_of(new, lone_b) for old, new in edits if not old)
+    return combined(["a_says_more" if loses else "same", "b_says_more" if gains else "same"])
+
+
+def _holds_one_of(edit: str, words: list[Word]) -> bool:
+    """Or a part of one, as 損害 is of 損害保険."""
+    spellings = [word.kanji or word.lemma for word in words if not word.traits & _EMPTY]
+    return bool(_WORD.search(edit)) and any(spelling in edit or edit in spelling for spelling in spellings)
 
 
 def _same_words(question: Question) -> bool:
