@@ -33,3 +33,9 @@ def test_documents(shipped, name, rows):
     outcome = measure(shipped, MEASURING_SET / name)
     assert outcome.found >= rows
     assert outcome.wrongly_common == 0
+
+
+@pytest.mark.parametrize("words", ["無料", "有料", "かかります"])
+def test_no_words_stand_for_a_price(shipped, words):
+    verdict = shipped.judge(f"送料は{words}", "送料は500円")
+    assert verdict.meanings["same"] == 0

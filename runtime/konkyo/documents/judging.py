@@ -132,12 +132,9 @@ def _lone_values(pair: Pair) -> list[Value]:
 
 
 def _checked(pair: Pair, explanation: Explanation, is_revision: bool) -> Explanation:
-    """Two things that a document's reader must never be told are the same, whatever the model thinks."""
-    if explanation.meaning != "same":
-        return explanation
-    if any(value.dimension == "yen" and value.amount for value in _lone_values(pair)):
-        return replace(explanation, meaning="different")  # the model sees no amounts, so 500円 can pass for 無料
-    return replace(explanation, meaning=_by_insertions(pair)) if is_revision else explanation
+    if is_revision and explanation.meaning == "same":
+        return replace(explanation, meaning=_by_insertions(pair))
+    return explanation
 
 
 def _by_insertions(pair: Pair) -> Meaning:

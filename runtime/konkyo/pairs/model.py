@@ -12,7 +12,7 @@ from konkyo.inference.engine import Engine
 from konkyo.pairs.methods import DEFAULT_METHOD, Finding, Findings, flipping_sets, pair_method, single_flip
 from konkyo.pairs.pair import Mask, Pair
 from konkyo.pairs.reader import SplitterName, TextReader
-from konkyo.pairs.relations import has_clash, relate
+from konkyo.pairs.relations import has_clash, has_lone_price, relate
 from konkyo.pairs.result import Evidence, Explanation
 from konkyo.pairs.scorers.encoders import BiEncoder, CrossEncoder
 from konkyo.pairs.scorers.phrase_model import THESAURUS, PhraseModel
@@ -113,7 +113,7 @@ class PairModel:
         return CrossEncoder(self.bundle, self.engine), thesaurus
 
     def _judge(self, output: Sequence[float], pair: Pair, mask: Mask) -> Verdict:
-        return judge(output, self.threshold, clash=has_clash(pair, mask))
+        return judge(output, self.threshold, clash=has_clash(pair, mask) or has_lone_price(pair, mask))
 
     def _explanation(self, pair: Pair, found: Findings, flipping_set: tuple[int, ...], method: str) -> Explanation:
         verdict = self._judge(found.output, pair, Mask())

@@ -10,9 +10,10 @@ from konkyo.pairs.pair import Mask, Pair
 from konkyo.pairs.result import Reason, Relation
 from konkyo.pairs.verdict import Meaning
 from konkyo.text.facts import Fact, Facts, is_denied
-from konkyo.text.phrases import Phrase
+from konkyo.text.phrases import Phrase, Word
 from konkyo.text.sentence import Sentence
 from konkyo.text.traits import CASES, Trait
+from konkyo.text.values.value import CURRENCIES
 
 # The effects below which a link counts against similarity: in other words, and in the same words.
 _AGAINST, _FIRMLY_AGAINST = -0.5, -1.5
@@ -22,12 +23,22 @@ _CLASHES = Fact.OTHER_VALUE | Fact.DECLARED_DIFFERENT
 
 
 def has_clash(pair: Pair, mask: Mask) -> bool:
-    """The one rule that overrules a model: each text has a value, or a glossary term, that the other contradicts."""
+    """Whether each text has a value, or a glossary term, that the other contradicts."""
     if not _has(pair.facts, _CLASHES):
         return False
     facts = pair.facts[np.ix_(_unmasked(pair.a, mask.a), _unmasked(pair.b, mask.b))]
     agreeing = facts & (Fact.SAME_WORD | Fact.SAME_VALUE) > 0
     return _has(facts[np.ix_(~agreeing.any(1), ~agreeing.any(0))], _CLASHES)
+
+
+def has_lone_price(pair: Pair, mask: Mask) -> bool:
+    """No words can stand for a price, though a model, which sees no amounts, may take 500円 for 無料."""
+    prices_a, prices_b = ([_is_price(word) for word in sentence.words] for sentence in (pair.a, pair.b))
+    if not any(prices_a + prices_b):
+        return False
+    in_a, in_b = np.array(_unmasked(pair.a, mask.a)), np.array(_unmasked(pair.b, mask.b))
+    agreeing = (pair.facts & AGREES > 0) & np.outer(in_a, in_b)
+    return bool((in_a & prices_a & ~agreeing.any(1)).any() or (in_b & prices_b & ~agreeing.any(0)).any())
 
 
 def relate(pair: Pair, link: Link, effect: float, meaning: Meaning) -> tuple[Relation, Reason | None]:
@@ -83,6 +94,10 @@ def _rearranged(pair: Pair) -> bool:
     """Whether the texts have the same words, so that only their places can differ."""
     agreeing = pair.facts & AGREES > 0
     return bool(agreeing.any(0).all() and agreeing.any(1).all())
+
+
+def _is_price(word: Word) -> bool:
+    return bool(word.value and word.value.dimension in CURRENCIES and word.value.amount)
 
 
 def _unmasked(sentence: Sentence, ranges: Sequence[Range]) -> list[bool]:

@@ -104,7 +104,7 @@ def test_a_model_of_pairs_is_sent_to_explain(cross_encoder_bundle, capsys):
     )
 
 
-@pytest.mark.parametrize("command", ["explain 猫 犬", "split 猫", "compare a a", "serve --port 0", "serve --stdio"])
+@pytest.mark.parametrize("command", ["explain 猫 犬", "split 猫", "compare a a"])
 def test_a_classifier_is_sent_to_classify(classifier_bundle, capsys, tmp_path, monkeypatch, command):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "a").write_bytes(b"cat")

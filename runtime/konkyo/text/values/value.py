@@ -17,11 +17,12 @@ class Value(NamedTuple):
 
 NOON = 12 * 60
 ERAS = {"令和": 2018, "平成": 1988, "昭和": 1925, "大正": 1911, "明治": 1867, "R": 2018, "H": 1988, "S": 1925}
+CURRENCIES = {"yen", "dollar", "euro", "yuan", "won"}
 # Dimensions whose unit a bare number can leave out.
 _PLAIN = set("count yen dollar euro year fiscal_year month day age floor factor percent degree".split())
 # Dimensions that stand in the same place and are never the same: 3営業日 is not 3日, nor 2024年度 2024年.
 _RIVALS = (
-    {"yen", "dollar", "euro", "yuan", "won"},
+    CURRENCIES,
     {"business_days", "duration"},
     {"fiscal_year", "year"},
     {"temperature", "fahrenheit"},
