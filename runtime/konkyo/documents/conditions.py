@@ -133,6 +133,9 @@ def _is_named(model: PairModel, condition: Condition, said: Words) -> bool:
     around = [chunk for own in (*condition.statement.above, condition.statement) for chunk in own.chunks]
     elsewhere = {word.lemma for chunk in around if chunk.start not in inside for word in chunk.words}
     telling = limit.telling & np.array([word.lemma not in _MARKERS | POINTERS for word in limit.words])
+    markers = [at for at, word in enumerate(limit.words) if at and word.lemma in _MARKERS]
+    if markers:  # the phrase that ends a condition may run on past it: 未開封に|限り7日以内に
+        telling[markers[-1] :] = False
     peculiar = telling & np.array([word.lemma not in elsewhere for word in limit.words])
     sought = named[peculiar if peculiar.any() else telling]
     return not len(sought) or bool(sought[-1] or sought.mean() > _ENOUGH_NAMED)
