@@ -101,6 +101,10 @@ class Explainer:
         for batch in batched(self._analysed(pairs), _characters):
             yield from self.model.judge_pairs(batch)
 
+    def predict(self, a: str, b: str) -> dict[str, float]:
+        """A cross-encoder's own outputs from A to B: the probability of each label that it learned, or its rating."""
+        return self.model.predict(self.model.pair(a, b))
+
     def compare(
         self,
         a: str | Document,

@@ -78,6 +78,12 @@ class PairModel:
         [answer] = ask(self.scorer, [(pair, masks)])
         return [self._judge(output, pair, mask) for output, mask in zip(answer.tolist(), masks, strict=True)]
 
+    def predict(self, pair: Pair) -> dict[str, float]:
+        if not isinstance(self.scorer, CrossEncoder):
+            raise InputError(f"{self.bundle.name} has no outputs but its verdict: use judge")
+        [outputs] = self.scorer.predict([(pair.a.text, pair.b.text)])
+        return outputs
+
     def explain_pairs(
         self, pairs: Sequence[Pair], method: str = DEFAULT_METHOD, progress: Progress | None = None
     ) -> list[Explanation]:

@@ -93,7 +93,8 @@ def coloured(**labels):
 
 
 def predictions(folder, colours):
-    return Explainer(folder).model.scorer.predict([("猫が庭を走る。", f"{c * 4}にいます。") for c in colours])
+    explainer = Explainer(folder)
+    return [explainer.predict("猫が庭を走る。", f"{colour * 4}にいます。") for colour in colours]
 
 
 def test_learns_every_rating_and_pairs_phrases_by_the_default_models_words(export, tmp_path, capsys):
