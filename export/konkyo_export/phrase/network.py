@@ -169,7 +169,7 @@ class Comparer(nn.Module):
         plain = _cosines(vectors[:, :, None])
         cosines = torch.cat([plain, _cosines(senses)], 1).permute(0, 2, 3, 1)
         cells = torch.cat([facts, 2 * cosines], -1)
-        # On plain rows, onnxruntime makes one step of a product, its bias and its ReLU.
+        # On plain rows, a product and its bias are one step in ONNX.
         grid = self.kinship(cells.view(-1, shape.facts + 1 + 2 * shape.heads)).view(*cells.shape[:3], -1)
         features, answers = grid.split([shape.channels, shape.heads + shape.choices], -1)
 

@@ -44,9 +44,11 @@ class Engine:
     def threads(self) -> int:
         return self._threads or usable_cores()
 
-    def load(self, path: Path, *, one_thread: bool = False) -> "Graph":
-        """`one_thread` is for a graph of many small steps, which gains more from several runs side by side."""
-        threads = 1 if one_thread else self._threads
+    def load(self, path: Path, *, light: bool = False) -> "Graph":
+        """A `light` graph has many small steps, and is from `save_optimised`.
+
+        On the CPU it gains nothing from further optimising, and more from runs side by side than from threads in one.
+        """
         with delay_fork():
             if self.device != "cpu":
                 try:
@@ -58,19 +60,19 @@ class Engine:
                 else:
                     self.device = "cuda"
                     return graph
-            session = self._cpu_session(path, threads)
-            if threads == 1:  # it has no threads to lose in a fork, so a child shares its memory
+            session = self._cpu_session(path, light)
+            if light or self._threads == 1:  # it has no threads to lose in a fork, so a child shares its memory
                 return Graph(session)
             return Graph(session, reload=functools.partial(self._reload, path.absolute(), path.stat().st_mtime_ns))
 
     def _reload(self, path: Path, modified: int) -> Any:
         if not path.is_file() or path.stat().st_mtime_ns != modified:
             raise BundleError(f"{path} has changed since it was loaded: load the model again in this process")
-        return self._cpu_session(path, self._threads)
+        return self._cpu_session(path)
 
-    def _cpu_session(self, path: Path, threads: int | None) -> Any:
+    def _cpu_session(self, path: Path, light: bool = False) -> Any:
         try:
-            return self._session(path, CPU, threads)
+            return self._session(path, CPU, light)
         except Exception as error:  # onnxruntime's errors share no base class
             raise BundleError(f"onnxruntime {onnxruntime.__version__} cannot load {path}: {error}") from error
 
@@ -83,7 +85,7 @@ class Engine:
             with _preloading, redirect_stdout(printed):  # it prints each missing library into the caller's output
                 onnxruntime.preload_dlls()
             # TensorFloat-32 would make a score depend on the shape of its batch.
-            session = self._session(path, (CUDA, {"use_tf32": "0"}), self._threads)
+            session = self._session(path, (CUDA, {"use_tf32": "0"}))
         except Exception as error:
             raise _device_error("cannot use CUDA:", error, printed.getvalue()) from error
         if CUDA not in session.get_providers():
@@ -91,9 +93,12 @@ class Engine:
             raise _device_error("cannot use CUDA:", reason, printed.getvalue())
         return session
 
-    def _session(self, path: Path, provider: object, threads: int | None) -> Any:
+    def _session(self, path: Path, provider: object, light: bool = False) -> Any:
         options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = threads or 0
+        options.intra_op_num_threads = self._threads or 0
+        if light:
+            options.intra_op_num_threads = 1
+            options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
         options.log_severity_level = 4
         options.enable_mem_pattern = False  # it keeps a plan for every input shape ever seen
         options.add_session_config_entry("session.force_spinning_stop", "1")  # no CPU use between calls

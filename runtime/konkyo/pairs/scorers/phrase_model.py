@@ -60,13 +60,14 @@ class PhraseModel:
         if bundle.settings.get("analysis", 1) > ANALYSIS_VERSION:
             raise BundleError(f"the bundle {bundle.folder} learned from a later text analysis: upgrade konkyo")
         self.encoder = _open_encoder(bundle, engine)
-        self._outputs = 1 + len(MEANINGS) if bundle.scorer == "words" else 1
+        light = bundle.scorer == "words"
+        self._outputs = 1 + len(MEANINGS) if light else 1
         self.chance_cosine: float = bundle.settings.get("chance_cosine", 0.0)
         self.thesaurus: dict[str, list[list[int]]] = json.loads(bundle.path(THESAURUS).read_bytes())
-        self._classifier = engine.load(bundle.path(CLASSIFIER), one_thread=True)
-        self._threads = min(engine.threads, _MOST_THREADS) if engine.device == "cpu" else 1
+        self._classifier = engine.load(bundle.path(CLASSIFIER), light=light)
+        self._threads = min(engine.threads, _MOST_THREADS) if light and engine.device == "cpu" else 1
         self._budget = _CELLS_PER_RUN[engine.device]
-        self._job_budget = max(self._budget, _CELLS_PER_JOB) if bundle.scorer == "words" else self._budget
+        self._job_budget = max(self._budget, _CELLS_PER_JOB) if light else self._budget
 
     def check(self, pair: Pair) -> None:
         """Every pair within the bundle's limit on characters fits."""
