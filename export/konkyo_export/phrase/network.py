@@ -70,10 +70,10 @@ class Tables(nn.Module):
 class Layer(nn.Module):
     """Updates each word from itself and from what it attended to."""
 
-    def __init__(self, width: int, hidden: int) -> None:
+    def __init__(self, width: int) -> None:
         super().__init__()
         self.width = width
-        self.feed = nn.Sequential(nn.Linear(2 * width, hidden), nn.ReLU(), nn.Linear(hidden, width))
+        self.feed = nn.Sequential(nn.Linear(2 * width, width), nn.ReLU(), nn.Linear(width, width))
         self.norm = nn.LayerNorm(width)
 
     def forward(self, rows: Tensor, attended: Tensor) -> Tensor:
@@ -108,7 +108,7 @@ class Comparer(nn.Module):
         self.denial = nn.Linear(width, 1)
         self.support = nn.Parameter(torch.full((shape.choices, heads), 0.5))
         self.compare = nn.Sequential(nn.Linear(3 * width + shape.findings, width), nn.ReLU(), nn.LayerNorm(width))
-        self.review = Layer(width, width)
+        self.review = Layer(width)
         self.votes = nn.Linear(width, 3)
         self.summarise = nn.Sequential(nn.Linear(4 * width + 8, width), nn.ReLU())
         self.judge = nn.Linear(width, 6)

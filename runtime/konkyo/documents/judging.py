@@ -22,7 +22,6 @@ from konkyo.text.cuts import without_stop
 from konkyo.text.phrases import Word
 from konkyo.text.sentence import Sentence, is_empty
 from konkyo.text.traits import Trait
-from konkyo.text.values.value import Value
 
 _WORK_AT_ONCE = 100_000  # between two looks at `cancel`; a row takes the square of its length
 _WORD = re.compile(r"[^ぁ-んー\W]|[ぁ-ん]{3}")  # more than an ending, or a long vowel
@@ -97,7 +96,7 @@ def _same_in_context(model: PairModel, meanings: Mapping[Question, Meaning]) -> 
         if not (a and b):
             continue
         pair = model.pair(a, b)
-        if not _lone_values(pair):  # a second look is a second chance to be wrong, so it may pass over no figure
+        if not _has_lone_value(pair):  # a second look is a second chance to be wrong, so it may pass over no figure
             window = Change((-len(before_a), len(question.a)), (-len(before_b), len(question.b)))
             tried.append((question, _Part(a, b, window), pair))
     verdicts = model.judge_pairs([pair for _, _, pair in tried])
@@ -127,8 +126,8 @@ def _lone_words(pair: Pair) -> tuple[list[Word], list[Word]]:
     return in_a, in_b
 
 
-def _lone_values(pair: Pair) -> list[Value]:
-    return [word.value for words in _lone_words(pair) for word in words if word.value]
+def _has_lone_value(pair: Pair) -> bool:
+    return any(word.value for words in _lone_words(pair) for word in words)
 
 
 def _checked(pair: Pair, explanation: Explanation, is_revision: bool) -> Explanation:

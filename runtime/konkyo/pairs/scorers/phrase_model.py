@@ -182,10 +182,9 @@ def _narrowed(job: _Job) -> _Job:
 
 def _word_edges(sentence: Sentence) -> tuple[dict[int, int], dict[int, int]]:
     """How many words come before each phrase's start, and before each phrase's end."""
-    starts, ends, count = {}, {}, 0
-    for phrase in sentence.phrases:
-        starts[phrase.start] = count
-        ends[phrase.end] = count = count + len(phrase.words)
+    edges = sentence.word_edges
+    starts = {phrase.start: edges[at] for at, phrase in enumerate(sentence.phrases)}
+    ends = {phrase.end: edges[at + 1] for at, phrase in enumerate(sentence.phrases)}
     return starts, ends
 
 
