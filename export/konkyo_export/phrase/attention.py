@@ -1,12 +1,10 @@
 """How the words of one text attend to each other. No mask changes a score, so they are worked out once for a pair."""
 
-from typing import NamedTuple
-
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from konkyo_export.phrase.reshaping import channels_first, reshape
+from konkyo_export.phrase.reshaping import reshape
 
 NEVER = -1e4  # a score that exp turns into exactly 0
 HIGHEST = 30.0  # a score, so that a sum of their exps cannot overflow
@@ -16,51 +14,50 @@ _WORD_REACH, _PHRASE_REACH = 4, 8  # distances are told apart up to here
 _SETS = 3  # of heads
 
 
-class Attention(NamedTuple):
-    """A word never attends to itself, and may attend to nothing."""
+def attend(weights: Tensor, values: Tensor, keep: Tensor, size: int) -> Tensor:
+    """What each word gathers from the unmasked others. It may also attend to nothing, which weighs 1.
 
-    weights: Tensor  # pair, side, 1, head, word, word: the exp of each score
-    totals: Tensor  # pair, side, variant, head, word, 1: the sum of those of unmasked words, and 1 for nothing
-    size: int  # of one head's values
-
-    def mix(self, values: Tensor) -> Tensor:
-        """`values` are 0 for masked words."""
-        by_head = reshape(values, 4, -1, self.size).transpose(3, 4)
-        return (self.weights @ by_head / self.totals).transpose(3, 4)
+    `weights` is one set of `Surroundings`, `keep` is (pair, side, word, variant), and `values` is (pair, side, variant,
+    word, width), 0 for masked words. With the variants side by side, a head of `size` values takes one product.
+    """
+    by_head = reshape(values, 4, -1, size).permute(0, 1, 4, 3, 2, 5)
+    sums = reshape(weights @ reshape(by_head, 4, -1), 4, -1, size)
+    totals = weights @ keep[:, :, None] + 1
+    return reshape((sums / totals[..., None]).permute(0, 1, 4, 3, 2, 5), 4, -1)
 
 
 class Surroundings(nn.Module):
     """Three sets of heads, whose scores go by the two words, how far apart they are, and how they are tied."""
 
-    def __init__(self, reading: int, width: int, heads: int) -> None:
+    def __init__(self, reading: int, heads: int) -> None:
         super().__init__()
-        self.heads, self.size = heads, width // heads
+        self.heads = heads
         self.probes = nn.Linear(reading, 2 * _SETS * heads * PROBE)
         self.distance = nn.Parameter(_first_distances(_SETS * heads))
         self.tie = nn.Parameter(torch.zeros(4, _SETS * heads))
         with torch.no_grad():
             self.tie[1, 2::4] = self.tie[2, 3::4] = 1
 
-    def forward(self, words: Tensor, places: Tensor, heads: Tensor, apart: Tensor, keep: Tensor) -> list[Attention]:
-        """`heads` are the places of the phrases that the words depend on. `keep` is (pair, side, variant, word)."""
-        query, key = reshape(self.probes(words), 3, -1, PROBE).transpose(2, 3).split(_SETS * self.heads, 2)
-        scores = query @ key.transpose(-1, -2) * PROBE**-0.5 + self._bias(apart, _ties(places, heads))
-        weights = scores.clamp(max=HIGHEST).exp()
-        totals = keep @ weights.flatten(2, 3).transpose(-1, -2) + 1
-        totals = reshape(totals, 3, _SETS * self.heads, -1, 1)
-        sets = zip(weights[:, :, None].split(self.heads, 3), totals.split(self.heads, 3), strict=True)
-        return [Attention(*own, self.size) for own in sets]
+    def forward(self, words: Tensor, places: Tensor, heads: Tensor, apart: Tensor) -> tuple[Tensor, ...]:
+        """The exp of each score, as (pair, side, head, word, word) for each set. A word never attends to itself.
+
+        `heads` are the places of the phrases that the words depend on.
+        """
+        query, key = reshape(self.probes(words), 3, -1, PROBE).split(_SETS * self.heads, 3)
+        scores = query.transpose(2, 3) @ key.permute(0, 1, 3, 4, 2) * PROBE**-0.5
+        scores = scores + self._bias(apart, _ties(places, heads))
+        return tuple(scores.clamp(max=HIGHEST).exp().split(self.heads, 2))
 
     def _bias(self, apart: Tensor, ties: Tensor) -> Tensor:
         """Words are counted only within neighbouring phrases, so that the length of a masked phrase cannot show."""
-        positions = torch.ones_like(apart[0, 0, 0]).cumsum(0)
+        positions = torch.arange(apart.size(2), dtype=apart.dtype)
         steps = _offsets(positions, _WORD_REACH) * (apart.abs() < 1.5)
         distances = len(self.distance)
         distance = apart * (2 * _WORD_REACH + 1) + steps + distances // 2
         itself = torch.zeros_like(self.distance)
         itself[distances // 2] = NEVER
         table = 4 * (self.distance + self.tie[:, None]) + itself
-        return channels_first(functional.embedding(distance.long() + ties * distances, table.flatten(0, 1)), 2)
+        return functional.embedding(distance.long() + ties * distances, table.flatten(0, 1)).permute(0, 1, 4, 2, 3)
 
 
 def phrases_apart(places: Tensor) -> Tensor:
@@ -74,8 +71,9 @@ def _offsets(positions: Tensor, reach: int) -> Tensor:
 
 def _ties(places: Tensor, heads: Tensor) -> Tensor:
     """For each two words: 1 if the second is in the first's head, 2 the other way round, 3 if they share a head."""
-    governed = (heads.unsqueeze(-1) == places.unsqueeze(-2)).long()
-    siblings = (heads.unsqueeze(-1) == heads.unsqueeze(-2)).long()
+    own = heads.unsqueeze(-1)
+    governed = (own == places.unsqueeze(-2)).long()
+    siblings = (own == heads.unsqueeze(-2)).long()
     return torch.maximum(governed + 2 * governed.transpose(-1, -2), 3 * siblings)
 
 

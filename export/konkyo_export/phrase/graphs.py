@@ -1,6 +1,6 @@
-"""Writes the network's files: its tables, with the word vectors in 8 bits, and the classifier as an ONNX graph.
+"""Writes the network's files: its tables, with the word vectors in 8 bits, and the classifier as two ONNX graphs.
 
-The graph computes in float32. 8 bits would be little faster, and would make a score depend on the rest of its batch.
+The graphs compute in float32. 8 bits would be little faster, and would make a score depend on the rest of its batch.
 """
 
 import io
@@ -13,24 +13,35 @@ from torch import Tensor, nn
 
 from konkyo.inference.bundle import Bundle
 from konkyo.inference.engine import save_optimised
-from konkyo.pairs.scorers.phrase_model import CLASSIFIER
+from konkyo.pairs.scorers.phrase_model import CLASSIFIER, PREPARER
 from konkyo.pairs.scorers.word_table import ENDINGS, SCALES, VECTORS
-from konkyo_export.phrase.network import Comparer, Shape
+from konkyo_export.phrase.network import Comparer, Prepared, Shape
 from konkyo_export.phrase.training import Network
 
 WEIGHTS = "weights.npz"
 OPSET = 18  # in later ones, onnxruntime has no CUDA kernel for some of the graph's operators
 
+_SIZES = {"pair": 11, "variant": 13, "word": 17}  # of the free axes when a graph is traced; no fixed axis has one
 
-class _Outputs(nn.Module):
+
+class _Preparer(nn.Module):
+    def __init__(self, comparer: Comparer) -> None:
+        super().__init__()
+        self.comparer = comparer
+
+    def forward(self, *inputs: Tensor) -> Prepared:
+        return self.comparer.prepare(*inputs)
+
+
+class _Classifier(nn.Module):
     """A row for each variant, as a `Scorer` gives it."""
 
     def __init__(self, comparer: Comparer) -> None:
         super().__init__()
         self.comparer = comparer
 
-    def forward(self, *inputs: Tensor) -> Tensor:
-        judgement = self.comparer(*inputs)
+    def forward(self, keep: Tensor, *prepared: Tensor) -> Tensor:
+        judgement = self.comparer.decide(Prepared(*prepared), keep)
         return torch.cat([judgement.closeness[..., None], judgement.meanings.exp()], -1)
 
 
@@ -46,7 +57,7 @@ def write_network(network: Network, folder: Path) -> None:
     np.save(folder / SCALES, scales.numpy())
     np.save(folder / ENDINGS, endings.half().numpy())
     np.savez(folder / WEIGHTS, **network.comparer.state_dict())
-    _write_classifier(network.comparer, folder / CLASSIFIER)
+    _write_graphs(network.comparer, folder)
 
 
 def read_network(bundle: Bundle) -> Network:
@@ -60,30 +71,35 @@ def read_network(bundle: Bundle) -> Network:
     return network
 
 
-def _write_classifier(comparer: Comparer, path: Path) -> None:
-    shape = comparer.shape
-    inputs: dict[str, tuple[tuple[str | int, ...], torch.dtype]] = {
-        "states": (("pair", 2, "word", shape.state), torch.float32),
-        "places": (("pair", 2, "word"), torch.int64),
-        "heads": (("pair", 2, "word"), torch.int64),
-        "traits": (("pair", 2, "word", shape.traits), torch.uint8),
-        "facts": (("pair", "word", "word", shape.facts), torch.uint8),
-        "keep": (("pair", "variant", 2, "word"), torch.float32),
+def _write_graphs(comparer: Comparer, folder: Path) -> None:
+    shape = comparer.eval().shape
+    words = _SIZES["pair"], 2, _SIZES["word"]
+    inputs = {
+        "states": torch.ones(*words, shape.state),
+        "places": torch.ones(words, dtype=torch.int64),
+        "heads": torch.ones(words, dtype=torch.int64),
+        "traits": torch.ones(*words, shape.traits, dtype=torch.uint8),
+        "facts": torch.ones(_SIZES["pair"], _SIZES["word"], _SIZES["word"], shape.facts, dtype=torch.uint8),
     }
-    sizes: dict[str | int, int] = {"pair": 3, "variant": 5, "word": 7}
-    example = []
+    prepared = comparer.prepare(**inputs)._asdict()
+    keep = torch.ones(_SIZES["pair"], _SIZES["variant"], 2, _SIZES["word"])
+    _write_graph(_Preparer(comparer), inputs, list(prepared), folder / PREPARER)
+    _write_graph(_Classifier(comparer), {"keep": keep, **prepared}, ["outputs"], folder / CLASSIFIER)
+
+
+def _write_graph(module: nn.Module, inputs: dict[str, Tensor], outputs: list[str], path: Path) -> None:
+    names = {size: name for name, size in _SIZES.items()}
     free_axes = {}
-    for name, (axes, kind) in inputs.items():
-        example.append(torch.ones([int(sizes.get(axis, axis)) for axis in axes], dtype=kind))
-        free_axes[name] = {number: axis for number, axis in enumerate(axes) if isinstance(axis, str)}
+    for name, example in inputs.items():
+        free_axes[name] = {axis: names[size] for axis, size in enumerate(example.shape) if size in names}
     traced = io.BytesIO()
     with warnings.catch_warnings(action="ignore"):
         torch.onnx.export(
-            _Outputs(comparer).eval(),
-            tuple(example),
+            module.eval(),
+            tuple(inputs.values()),
             traced,  # type: ignore[arg-type]
             input_names=list(inputs),
-            output_names=["outputs"],
+            output_names=outputs,
             dynamic_axes=free_axes,
             opset_version=OPSET,
             dynamo=False,

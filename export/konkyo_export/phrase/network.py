@@ -1,7 +1,7 @@
 """The classifier in PyTorch: it aligns the words of two texts, and each word votes on what it found.
 
-An explanation scores many masked variants of one pair, so all that costs much is worked out once, from single words and
-from pairs of words. A variant only leaves some words out of the sums over them.
+An explanation scores many masked variants of one pair. `prepare` works out, once, all that depends on single words
+and on pairs of words. In `decide`, a variant only leaves some words out of the sums over them.
 """
 
 import math
@@ -15,8 +15,8 @@ from torch.nn import functional
 from konkyo.pairs.scorers.word_table import ENDING_ROWS, SPELLING_FEATURES
 from konkyo.text.facts import Fact
 from konkyo.text.traits import Trait
-from konkyo_export.phrase.attention import HIGHEST, NEVER, PROBE, Surroundings, phrases_apart
-from konkyo_export.phrase.reshaping import channels_first, reshape
+from konkyo_export.phrase.attention import HIGHEST, NEVER, PROBE, Surroundings, attend, phrases_apart
+from konkyo_export.phrase.reshaping import reshape
 
 _VERBATIM = 4.0  # the least log-odds of same for a text against itself, however unlike the training texts it is
 _LEANING = 1.5  # the most that a judgement of the whole may move a meaning, so that the words' votes decide
@@ -44,6 +44,26 @@ class Shape:
     def findings(self) -> int:
         """How many numbers tell a word what it found on the other side."""
         return self.choices * (self.channels + 2 + self.heads + 5) + self.heads + 1
+
+
+class Prepared(NamedTuple):
+    """All that no mask changes. An axis of 1 stands for the variant."""
+
+    vectors: Tensor  # pair, side, word, vector
+    own: Tensor  # pair, side, 1, word, width; and so are the next two
+    gate: Tensor
+    values: Tensor
+    denials: Tensor  # pair, side, 1, word
+    nearby: Tensor  # pair, side, word, word: whether the first is in the second's phrase or the next
+    context: Tensor  # pair, side, head, word, word: weights of attention; and so is the next
+    review: Tensor
+    near_a: Tensor  # pair, head, word, neighbour
+    near_b: Tensor  # pair, head, neighbour, word
+    kinship: Tensor  # pair, side, word, word of the other side, channel
+    matches: Tensor  # pair, head, word of A, 1, word of B
+    powers: Tensor  # pair, side, head, word, word of the other side: the matches to the eighth
+    appeal: Tensor  # pair, 1, choice, word of A, word of B
+    same_phrase: Tensor  # pair, 1, word of A, word of B
 
 
 class Judgement(NamedTuple):
@@ -95,7 +115,7 @@ class Comparer(nn.Module):
         self.dropout = nn.Dropout(0.1)
         self.reading = nn.Sequential(nn.Linear(shape.state + shape.traits, shape.reading), nn.LayerNorm(shape.reading))
         self.project = nn.Linear(shape.reading, 3 * width)
-        self.surroundings = Surroundings(shape.reading, width, heads)
+        self.surroundings = Surroundings(shape.reading, heads)
         self.senses = nn.Linear(shape.vector, 2 * heads * 32)
         self.kinship = nn.Sequential(
             nn.Linear(shape.facts + 1 + 2 * heads, 2 * channels),
@@ -122,44 +142,69 @@ class Comparer(nn.Module):
     def forward(
         self, states: Tensor, places: Tensor, heads: Tensor, traits: Tensor, facts: Tensor, keep: Tensor
     ) -> Judgement:
+        return self.decide(self.prepare(states, places, heads, traits, facts), keep)
+
+    def prepare(self, states: Tensor, places: Tensor, heads: Tensor, traits: Tensor, facts: Tensor) -> Prepared:
         """`states`, `traits`, and the `places` of their phrases and of those phrases' `heads`, are (pair, side, word).
 
-        `facts` is (pair, word, word, bit). `keep` is (pair, variant, side, word), and 0 where a word is masked.
+        `facts` is (pair, word, word, bit).
         """
         shape = self.shape
         traits, facts = traits.float(), facts.float()
         words = self.reading(torch.cat([self.dropout(states), traits], -1))
+        own, gate, values = self.project(words)[:, :, None].split(shape.width, -1)
         vectors, length, _ = states.split([shape.vector, 1, shape.state - shape.vector - 1], -1)
         kinship, matches, appeal = self._kinship(vectors, length, facts)
         apart = phrases_apart(places)
+        near, context, review = self.surroundings(words, places, heads, apart)
+        near_a, near_b = near.unbind(1)
+        powers = matches.float().square().square().square()
+        return Prepared(
+            vectors=vectors,
+            own=own,
+            gate=gate,
+            values=values,
+            denials=_denials(traits),
+            nearby=((apart + 0.5).abs() < 1).float(),
+            context=context,
+            review=review,
+            near_a=near_a,
+            near_b=near_b.transpose(-1, -2),
+            kinship=kinship,
+            matches=matches[:, :, :, None],
+            powers=torch.stack([powers, powers.transpose(-1, -2)], 1),
+            appeal=appeal[:, None],
+            same_phrase=_fact(facts, "SAME_PHRASE"),
+        )
+
+    def decide(self, pair: Prepared, keep: Tensor) -> Judgement:
+        """`keep` is (pair, variant, side, word), and 0 where a word is masked."""
+        shape = self.shape
+        size = shape.width // shape.heads
 
         # From here on, a tensor of words starts with (pair, side, variant), and one of two words with (pair, variant).
-        keep = keep.transpose(1, 2)
+        keep, columns = keep.transpose(1, 2), keep.permute(0, 2, 3, 1)
         kept = keep[..., None]
-        near, context, review = self.surroundings(words, places, heads, apart, keep)
-        own, gate, values = self.project(words)[:, :, None].split(shape.width, -1)
-        attended = reshape(context.mix(values * kept), 4, -1)
-        x = self.context_norm(own + self.context((gate + attended).relu()))
+        attended = attend(pair.context, pair.values * kept, columns, size)
+        x = self.context_norm(pair.own + self.context((pair.gate + attended).relu()))
 
-        # How well the neighbours of two words match: this is what ties 30cm to 幅, and not to 高さ.
-        near_a, near_b = (near.weights * keep[:, :, :, None, None] / near.totals).unbind(1)
-        structure = near_a @ matches @ near_b.transpose(-1, -2)
+        structure = _structure(pair, keep, columns)
         support = 4 * self.support @ reshape(structure, 3, -1)
-        like_a, like_b = reshape(self.likeness(x), 4, -1, PROBE).transpose(3, 4).unbind(1)
-        likeness = like_a @ like_b.transpose(-1, -2) * 0.2
-        odds = (likeness + support.view_as(likeness) + appeal).clamp(max=HIGHEST).exp()
+        like_a, like_b = reshape(self.likeness(x), 4, -1, PROBE).unbind(1)
+        likeness = 0.2 * like_a.transpose(2, 3) @ like_b.permute(0, 1, 3, 4, 2)
+        odds = (likeness + support.view_as(likeness) + pair.appeal).clamp(max=HIGHEST).exp()
 
-        polarity, agreement = self._polarity(x, traits, apart, keep)
-        partner, findings = self._found(odds, structure, kinship, x, polarity, keep)
-        best = self._best(matches, keep)
+        polarity, agreement = self._polarity(x, pair, keep)
+        partner, findings = self._found(odds, structure, pair.kinship, x, polarity, keep)
+        best = self._best(pair.powers, columns)
         seen = [x, x * partner, (x - partner).abs(), *findings, best, agreement[..., None] * kept]
         rows = self.compare(torch.cat(seen, -1).view(-1, 3 * shape.width + shape.findings))
-        x = self.review(rows, review.mix(rows.view_as(x) * kept)).view_as(x)
+        x = self.review(rows, attend(pair.review, rows.view_as(x) * kept, columns, size)).view_as(x)
 
         votes = self.votes(x).float()
-        summed = _unit(keep @ vectors)
+        summed = _unit(keep @ pair.vectors)
         whole = 2 * (summed * _other(summed)).sum(-1, keepdim=True)
-        closeness, meanings = self._verdict(x, votes, torch.cat([whole, agreement], -1), keep, facts)
+        closeness, meanings = self._verdict(x, votes, torch.cat([whole, agreement], -1), keep, pair.same_phrase)
         return Judgement(closeness, meanings, votes[..., :2].transpose(1, 2))
 
     def _kinship(self, vectors: Tensor, length: Tensor, facts: Tensor) -> tuple[Tensor, Tensor, Tensor]:
@@ -168,34 +213,29 @@ class Comparer(nn.Module):
         senses = reshape(self.senses(self.dropout(vectors)), 3, 2 * shape.heads, -1).transpose(2, 3)
         plain = _cosines(vectors[:, :, None])
         cosines = torch.cat([plain, _cosines(senses)], 1).permute(0, 2, 3, 1)
-        cells = torch.cat([facts, 2 * cosines], -1)
-        # On plain rows, a product and its bias are one step in ONNX.
-        grid = self.kinship(cells.view(-1, shape.facts + 1 + 2 * shape.heads)).view(*cells.shape[:3], -1)
+        grid = self.kinship(torch.cat([facts, 2 * cosines], -1))
         features, answers = grid.split([shape.channels, shape.heads + shape.choices], -1)
 
-        length_a, length_b = length.unbind(1)
-        longer = (length_a - length_b.transpose(1, 2)).sign()
-        directed = torch.stack([longer * facts[..., _FACTS.index("CONTAINS")], longer], -1)
+        length_a, length_b = length.split(1, 1)
+        longer = (length_a.transpose(1, 2) - length_b).sign()
+        directed = torch.cat([longer * facts[..., _FACTS.index("CONTAINS"), None], longer], -1)
         forward, backward = torch.cat([features, directed], -1), torch.cat([features, -directed], -1)
         kinship = torch.stack([forward, backward.transpose(1, 2)], 1)
 
         # Like words match from the first step of training.
         start = 2 * (_fact(facts, "SAME_WORD") + _fact(facts, "SAME_VALUE") + plain) - 1
-        matches, appeal = channels_first(answers, 1).split([shape.heads, shape.choices], 1)
-        return kinship, (matches + start).sigmoid()[:, None], (2 * appeal + start)[:, None]
+        matches, appeal = answers.permute(0, 3, 1, 2).split([shape.heads, shape.choices], 1)
+        return kinship, (matches + start).sigmoid(), 2 * appeal + start
 
-    def _polarity(self, x: Tensor, traits: Tensor, apart: Tensor, keep: Tensor) -> tuple[Tensor, Tensor]:
+    def _polarity(self, x: Tensor, pair: Prepared, keep: Tensor) -> tuple[Tensor, Tensor]:
         """The denials in each word's phrase and the next, as a direction; and whether the whole texts' agree.
 
         A denial is half a turn, so that two cancel: 不要 agrees with 必要は|ありません. The grammar's denials are a
         start, and the rest (中止, お控えください) are learned.
         """
-        names = "NEGATIVE", "NO", "FORBIDDEN", "DENIED", "HEAD"
-        negative, no, forbidden, denied, head = (traits[..., _TRAITS.index(name)] for name in names)
-        grammar = (negative + no) * (1 - forbidden) + denied * head
-        turns = math.pi * keep * (grammar[:, :, None] + 0.2 * self.denial(x).float().squeeze(-1))
+        turns = math.pi * keep * (pair.denials + 0.2 * self.denial(x).float().squeeze(-1))
         with torch.autocast("cpu", enabled=False):  # an angle needs more digits than bfloat16 has
-            nearby = (turns @ ((apart + 0.5).abs() < 1).float())[..., None]
+            nearby = (turns @ pair.nearby)[..., None]
         whole = turns.sum(-1, keepdim=True)
         return torch.cat([nearby.cos(), nearby.sin()], -1), 2 * torch.cos(whole - _other(whole))
 
@@ -204,19 +244,19 @@ class Comparer(nn.Module):
     ) -> tuple[Tensor, list[Tensor]]:
         """Each word's first partner; what it has in common with the partners that it chose, and who else chose them."""
         shape = self.shape
-        keep_a, keep_b = keep[:, :, :, None, None].unbind(1)
+        keep_a, keep_b = reshape(keep, 3, 1, 1, -1).unbind(1)
         odds = odds * (keep_a.transpose(-1, -2) * keep_b)
         both = torch.stack([odds, odds.transpose(-1, -2)], 1)
         totals = both.sum(-1, keepdim=True) + 1
         choice = both / totals  # pair, side, variant, choice, word, word
 
-        by_word = reshape(choice.permute(0, 1, 4, 2, 3, 5), 3, -1, choice.size(5))
+        by_word = choice.permute(0, 1, 4, 2, 3, 5).flatten(3, 4)
         kin = reshape(by_word @ kinship, 3, -1, shape.choices * (shape.channels + 2)).transpose(2, 3)
         supported = odds[:, :, :, None] * structure[:, :, None]
         around = torch.stack([supported.sum(-1), supported.sum(-2)], 1).transpose(-1, -2) / totals
 
         load = choice.sum(-2).clamp(max=3)[..., None]
-        position = (keep.cumsum(-1) / (keep.sum(-1, keepdim=True) + 1))[:, :, :, None, :, None]
+        position = reshape(keep.cumsum(-1) / (keep.sum(-1, keepdim=True) + 1), 3, 1, -1, 1)
         polarity = polarity[:, :, :, None]
         total = 1 - 1 / totals
         theirs = choice @ _other(torch.cat([polarity, position], -1))
@@ -232,14 +272,14 @@ class Comparer(nn.Module):
         partner = choice[:, :, :, 0] @ _other(x)
         return partner, [kin, reshape(torch.cat(scalars, -1).transpose(3, 4), 4, -1)]
 
-    def _best(self, matches: Tensor, keep: Tensor) -> Tensor:
+    def _best(self, powers: Tensor, columns: Tensor) -> Tensor:
         """About how well each word's best match on the other side does: a norm of a high power is near the maximum."""
-        powers = matches.float().square().square().square()
-        by_other = torch.cat([powers.permute(0, 1, 4, 3, 2), powers.permute(0, 1, 3, 4, 2)], 1)
-        sums = _other(keep) @ reshape(by_other, 3, -1)
-        return 2 * reshape(sums.float() + 1e-6, 3, -1, self.shape.heads).sqrt().sqrt().sqrt()
+        sums = (powers @ _other(columns)[:, :, None]).float()
+        return (2 * (sums + 1e-6).sqrt().sqrt().sqrt()).transpose(2, 4)
 
-    def _verdict(self, x: Tensor, votes: Tensor, overall: Tensor, keep: Tensor, facts: Tensor) -> tuple[Tensor, Tensor]:
+    def _verdict(
+        self, x: Tensor, votes: Tensor, overall: Tensor, keep: Tensor, same_phrase: Tensor
+    ) -> tuple[Tensor, Tensor]:
         """The log-odds of similar, and the log-probability of each meaning."""
         kept = keep[..., None]
         strengths = functional.softplus(votes) * kept
@@ -264,7 +304,7 @@ class Comparer(nn.Module):
         graded, conflict = sharpness * torch.cat([says_more, different], 1), sharpness * conflict
         same = sharpness * same + same_bias
         if not self.training:
-            floor = _log_sum(graded, conflict) + torch.where(_verbatim(facts, keep), _VERBATIM, NEVER)
+            floor = _log_sum(graded, conflict) + torch.where(_verbatim(same_phrase, keep), _VERBATIM, NEVER)
             same = torch.maximum(same, floor)
 
         # Similar is all of same, none of conflict, and of the others a share that falls as more is unmatched.
@@ -277,11 +317,31 @@ class Comparer(nn.Module):
         return ((similar - dissimilar) * anything).squeeze(1), meanings.transpose(1, 2).log_softmax(-1)
 
 
-def _verbatim(facts: Tensor, keep: Tensor) -> Tensor:
+def _denials(traits: Tensor) -> Tensor:
+    """Those that the grammar finds."""
+    names = "NEGATIVE", "NO", "FORBIDDEN", "DENIED", "HEAD"
+    negative, no, forbidden, denied, head = (traits[..., _TRAITS.index(name)] for name in names)
+    return ((negative + no) * (1 - forbidden) + denied * head)[:, :, None]
+
+
+def _structure(pair: Prepared, keep: Tensor, columns: Tensor) -> Tensor:
+    """How well the neighbours of two words match: this is what ties 30cm to 幅, and not to 高さ.
+
+    It is worked out as (pair, head, word, variant, word), so that one product serves all the variants.
+    """
+    keep_a, keep_b = columns[:, :1], keep[:, 1:]
+    matches = pair.matches * (keep_a[..., None] * keep_b[:, :, None])
+    from_a = (pair.near_a @ reshape(matches, 3, -1)).view_as(matches)
+    from_both = (from_a.flatten(2, 3) @ pair.near_b).view_as(matches)
+    totals_a, totals_b = pair.near_a @ keep_a + 1, keep_b @ pair.near_b + 1
+    return (from_both / totals_a[..., None] / totals_b[:, :, None]).permute(0, 3, 1, 2, 4)
+
+
+def _verbatim(same_phrase: Tensor, keep: Tensor) -> Tensor:
     """Whether the unmasked words of the two sides are those of the same phrases, in the same order."""
     a, b = (keep.cumsum(-1) * keep).unbind(1)
     in_step = a.clamp(min=0.5)[..., None] == b.unsqueeze(-2)
-    matched = (in_step * _fact(facts, "SAME_PHRASE")).sum((2, 3))
+    matched = (in_step * same_phrase).sum((2, 3))
     return (matched > keep.sum(-1).amax(1) - 0.5)[:, None]
 
 

@@ -1,4 +1,4 @@
-"""Ways to reshape a tensor that give onnxruntime few and fast steps."""
+"""Reshapes a tensor in a way that is one step for onnxruntime."""
 
 from typing import Any
 
@@ -18,18 +18,9 @@ class _Reshape(torch.autograd.Function):
         return graph.op("Reshape", x, graph.op("Constant", value_t=torch.tensor(sizes)))
 
 
-def reshape(x: Tensor, axes: int, *sizes: Any) -> Tensor:
+def reshape(x: Tensor, axes: int, *sizes: int) -> Tensor:
     """Keep the first `axes` axes, and give the rest these sizes."""
-    if torch.onnx.is_in_onnx_export() and all(isinstance(size, int) for size in sizes):
+    if torch.onnx.is_in_onnx_export():
         reshaped: Tensor = _Reshape.apply(x, (0,) * axes + sizes)  # type: ignore[no-untyped-call]
         return reshaped
     return x.reshape(*x.shape[:axes], *sizes)
-
-
-def channels_first(grid: Tensor, axes: int) -> Tensor:
-    """(..., word, word, channel) to (..., channel, word, word), behind the first `axes` axes.
-
-    onnxruntime would move a plain `permute` behind the steps that follow, which are slow on a short last axis.
-    """
-    cells = grid.flatten(axes, axes + 1).transpose(-1, -2)
-    return cells.reshape(*cells.shape[: axes + 1], grid.shape[axes], -1)

@@ -6,7 +6,7 @@ import io
 import os
 import sys
 import weakref
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Any, Literal, get_args
@@ -60,8 +60,10 @@ class Engine:
                 else:
                     self.device = "cuda"
                     return graph
-            session = self._cpu_session(path, light)
-            if light or self._threads == 1:  # it has no threads to lose in a fork, so a child shares its memory
+            if light:
+                return LightGraph(functools.partial(self._cpu_session, path, path.read_bytes()))
+            session = self._cpu_session(path)
+            if self._threads == 1:  # it has no threads to lose in a fork, so a child shares its memory
                 return Graph(session)
             return Graph(session, reload=functools.partial(self._reload, path.absolute(), path.stat().st_mtime_ns))
 
@@ -70,9 +72,9 @@ class Engine:
             raise BundleError(f"{path} has changed since it was loaded: load the model again in this process")
         return self._cpu_session(path)
 
-    def _cpu_session(self, path: Path, light: bool = False) -> Any:
+    def _cpu_session(self, path: Path, light_graph: bytes | None = None) -> Any:
         try:
-            return self._session(path, CPU, light)
+            return self._session(light_graph or path, CPU)
         except Exception as error:  # onnxruntime's errors share no base class
             raise BundleError(f"onnxruntime {onnxruntime.__version__} cannot load {path}: {error}") from error
 
@@ -93,10 +95,11 @@ class Engine:
             raise _device_error("cannot use CUDA:", reason, printed.getvalue())
         return session
 
-    def _session(self, path: Path, provider: object, light: bool = False) -> Any:
+    def _session(self, graph: Path | bytes, provider: object) -> Any:
+        """A light graph comes as bytes."""
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = self._threads or 0
-        if light:
+        if isinstance(graph, bytes):
             options.intra_op_num_threads = 1
             options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
         options.log_severity_level = 4
@@ -104,7 +107,7 @@ class Engine:
         options.add_session_config_entry("session.force_spinning_stop", "1")  # no CPU use between calls
         # Weights stored in 8 bits are multiplied out now. In arithmetic of 8 bits, a row would depend on its batch.
         options.add_session_config_entry("session.disable_quant_qdq", "1")
-        session = onnxruntime.InferenceSession(str(path), options, providers=[provider], enable_fallback=False)
+        session = onnxruntime.InferenceSession(graph, options, providers=[provider], enable_fallback=False)
         _release_freed_memory()
         return session
 
@@ -114,6 +117,7 @@ class Graph:
 
     def __init__(self, session: Any, *, on_cuda: bool = False, reload: Callable[[], Any] | None = None) -> None:
         self.inputs: dict[str, list[int | str]] = {node.name: node.shape for node in session.get_inputs()}
+        self.outputs: list[str] = [node.name for node in session.get_outputs()]
         self._session = session
         self._on_cuda = on_cuda
         self._reload = reload
@@ -123,11 +127,13 @@ class Graph:
 
     def run(self, inputs: Mapping[str, NDArray[Any]], *outputs: str) -> list[Floats]:
         """The named outputs, or all. Inputs that the graph does not take are left out."""
+        return self._run(self._session or self._session_after_fork(), inputs, outputs)
+
+    def _run(self, session: Any, inputs: Mapping[str, NDArray[Any]], outputs: Sequence[str]) -> list[Floats]:
         feed = {name: inputs[name] for name in self.inputs}
-        session = self._session or self._session_after_fork()
         try:
             with delay_fork():
-                results: list[Floats] = session.run(outputs or None, feed)
+                results: list[Floats] = session.run(outputs or self.outputs, feed)
         except Exception as error:
             if not self._on_cuda:
                 raise
@@ -145,6 +151,26 @@ class Graph:
         with self._lock:
             self._session = self._session or self._reload()
             return self._session
+
+
+class LightGraph(Graph):
+    """Runs that overlap have a session each. In one session they would trade memory, and take a third longer."""
+
+    def __init__(self, load: Callable[[], Any]) -> None:
+        super().__init__(load())
+        self._load = load
+        self._idle = [self._session]
+
+    def run(self, inputs: Mapping[str, NDArray[Any]], *outputs: str) -> list[Floats]:
+        try:
+            session = self._idle.pop()
+        except IndexError:
+            with delay_fork():
+                session = self._load()
+        try:
+            return self._run(session, inputs, outputs)
+        finally:
+            self._idle.append(session)
 
 
 _tied_to_process: weakref.WeakSet[Graph] = weakref.WeakSet()
@@ -177,7 +203,8 @@ def save_optimised(graph: bytes, path: Path) -> None:
     options = onnxruntime.SessionOptions()
     options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_BASIC
     options.optimized_model_filepath = str(path)
-    onnxruntime.InferenceSession(graph, options, providers=[CPU])
+    # It would move a transposition behind the steps that follow, which are slow on a short last axis.
+    onnxruntime.InferenceSession(graph, options, providers=[CPU], disabled_optimizers=["TransposeOptimizer"])
 
 
 def providers() -> list[str]:

@@ -8,7 +8,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from konkyo.core.arrays import Floats
-from konkyo.core.forking import matmul
 from konkyo.pairs.pair import Mask, Pair
 from konkyo.text.facts import Fact, strongest
 from konkyo.text.phrases import Phrase
@@ -47,7 +46,7 @@ class Link(NamedTuple):
 def align_greedily(a: Floats, b: Floats) -> list[Link]:
     """The paper's pairing: highest cosine first, until the shorter side runs out."""
     # Rounded, so that repeated phrases tie and pair in order whatever the batch they were encoded in.
-    cosines = matmul(a, b.T)
+    cosines = _cosines(a, b)
     order = np.argsort(-cosines.round(4), axis=None, kind="stable")
     partners: dict[int, int] = {}
     for i, j in zip(*np.unravel_index(order, cosines.shape), strict=True):
@@ -87,7 +86,7 @@ class _Likeness:
 
     def __init__(self, pair: Pair, a: Floats, b: Floats, chance_cosine: float) -> None:
         self._chance = min(chance_cosine, 0.9)
-        self._across = matmul(a, b.T).astype(np.float64)
+        self._across = _cosines(a, b).astype(np.float64)
         self._vectors = a, b
         self._norms: dict[tuple[int, range], float] = {}
         self._kinship = strongest(_KINSHIP, pair.facts)
@@ -132,6 +131,12 @@ class _Likeness:
 
     def _blend(self, coverage: _Numbers, cosine: _Numbers) -> _Numbers:
         return (coverage + (cosine - self._chance) / (1 - self._chance)) / 2
+
+
+def _cosines(a: Floats, b: Floats) -> Floats:
+    """Without BLAS, whose threads would spin on after the product, on the cores that the classifier needs next."""
+    cosines: Floats = np.einsum("id,jd->ij", a, b)
+    return cosines
 
 
 def _units(sentence: Sentence) -> list[range]:
