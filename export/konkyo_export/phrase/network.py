@@ -13,15 +13,13 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from konkyo.pairs.scorers.word_table import ENDING_ROWS, SPELLING_FEATURES
-from konkyo.text.facts import Fact
-from konkyo.text.traits import Trait
+from konkyo.text.facts import FACT_NAMES
+from konkyo.text.traits import TRAIT_NAMES
 from konkyo_export.phrase.attention import HIGHEST, NEVER, PROBE, Surroundings, attend, phrases_apart
 from konkyo_export.phrase.reshaping import reshape
 
 _VERBATIM = 4.0  # the least log-odds of same for a text against itself, however unlike the training texts it is
 _LEANING = 1.5  # the most that a judgement of the whole may move a meaning, so that the words' votes decide
-_TRAITS = [trait.name for trait in Trait]
-_FACTS = [fact.name for fact in Fact]
 
 
 @dataclass(frozen=True)
@@ -33,8 +31,8 @@ class Shape:
     channels: int = 24  # for a pair of words
     heads: int = 4
     choices: int = 2  # ways in which a word looks for its partner
-    traits: int = len(Trait)
-    facts: int = len(Fact)
+    traits: int = len(TRAIT_NAMES)
+    facts: int = len(FACT_NAMES)
 
     @property
     def state(self) -> int:
@@ -218,7 +216,7 @@ class Comparer(nn.Module):
 
         length_a, length_b = length.split(1, 1)
         longer = (length_a.transpose(1, 2) - length_b).sign()
-        directed = torch.cat([longer * facts[..., _FACTS.index("CONTAINS"), None], longer], -1)
+        directed = torch.cat([longer * facts[..., FACT_NAMES.index("CONTAINS"), None], longer], -1)
         forward, backward = torch.cat([features, directed], -1), torch.cat([features, -directed], -1)
         kinship = torch.stack([forward, backward.transpose(1, 2)], 1)
 
@@ -320,7 +318,7 @@ class Comparer(nn.Module):
 def _denials(traits: Tensor) -> Tensor:
     """Those that the grammar finds."""
     names = "NEGATIVE", "NO", "FORBIDDEN", "DENIED", "HEAD"
-    negative, no, forbidden, denied, head = (traits[..., _TRAITS.index(name)] for name in names)
+    negative, no, forbidden, denied, head = (traits[..., TRAIT_NAMES.index(name)] for name in names)
     return ((negative + no) * (1 - forbidden) + denied * head)[:, :, None]
 
 
@@ -347,7 +345,7 @@ def _verbatim(same_phrase: Tensor, keep: Tensor) -> Tensor:
 
 def _fact(facts: Tensor, name: str) -> Tensor:
     """As (pair, 1, word, word)."""
-    return facts[:, None, :, :, _FACTS.index(name)]
+    return facts[:, None, :, :, FACT_NAMES.index(name)]
 
 
 def _other(x: Tensor) -> Tensor:

@@ -17,11 +17,11 @@ from konkyo.inference.bundle import SPLITTER
 from konkyo.pairs.scorers.phrase_model import THESAURUS
 from konkyo.pairs.scorers.word_table import MOST_ENDINGS, MOST_PIECES, WORDS, WordIndex, ending_rows, spelling_features
 from konkyo.text.dependencies import find_heads
-from konkyo.text.facts import Fact, Thesaurus, Vocabulary
+from konkyo.text.facts import FACT_NAMES, Thesaurus, Vocabulary
 from konkyo.text.glossary import Glossary
 from konkyo.text.sentence import Sentence, analyse
 from konkyo.text.splitters import FastSplitter, Splitter
-from konkyo.text.traits import Trait
+from konkyo.text.traits import TRAIT_NAMES
 from konkyo_export.phrase.examples import Example
 
 MOST_WORDS = 56  # of one text; the few longer examples are left out
@@ -128,10 +128,10 @@ class Dataset:
             present=present,
             places=data["places"][words].long(),
             heads=data["heads"][words].long(),
-            traits=_bits(data["traits"][words], len(Trait)),
+            traits=_bits(data["traits"][words], len(TRAIT_NAMES)),
             differs=data["differs"][words] & present,
             first=data["first"][words] & present,
-            facts=_bits(data["facts"][cells * real] * real, len(Fact)),
+            facts=_bits(data["facts"][cells * real] * real, len(FACT_NAMES)),
             label=data["label"][examples],
             closeness=data["closeness"][examples],
             marked=data["marked"][examples],

@@ -8,13 +8,12 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from konkyo.text.facts import Fact
+from konkyo.text.facts import FACT_NAMES
 from konkyo_export.phrase.network import Comparer, Judgement, Shape, Tables
 from konkyo_export.phrase.optimiser import optimise
 from konkyo_export.phrase.tensors import Batch, Dataset, Shares
 
-_FACTS = [fact.name for fact in Fact]
-_LOOKED_UP = [_FACTS.index(name) for name in ("SYNONYM", "LISTED_SAME", "LISTED_CONTRAST")]
+_LOOKED_UP = [FACT_NAMES.index(name) for name in ("SYNONYM", "LISTED_SAME", "LISTED_CONTRAST")]
 _MASKING_EVERY = 3  # batches; the others have no masked variant, and take half the time
 _SMALL_EDIT_COST = 2.0
 _SMOOTHING = 0.004  # how well any meaning accounts for any label
@@ -131,7 +130,7 @@ def _label_loss(judgement: Judgement, batch: Batch) -> Tensor:
 
 def _costs(batch: Batch) -> Tensor:
     """A difference counts for more the more of the two texts is word for word: a small edit is the easiest to miss."""
-    same_word = batch.facts[..., _FACTS.index("SAME_WORD")]
+    same_word = batch.facts[..., FACT_NAMES.index("SAME_WORD")]
     verbatim = (same_word.amax(1).sum(1) + same_word.amax(2).sum(1)) / batch.present.sum((1, 2))
     return 1 + _SMALL_EDIT_COST * verbatim * (batch.label[:, 0] == 0)
 
@@ -162,7 +161,7 @@ def _leaves_a_pair(batch: Batch, marks: Tensor) -> Tensor:
     It does not where one side alone is marked, and a marked word is on the other side too, as 損害 is in 間接損害.
     """
     sides = marks.any(2)
-    same = batch.facts[..., _FACTS.index("SAME_WORD")] > 0
+    same = batch.facts[..., FACT_NAMES.index("SAME_WORD")] > 0
     shares_a_word = (same & (marks[:, 0, :, None] | marks[:, 1, None])).flatten(1).any(1)
     something_left = (batch.present & ~marks).any(2).all(1)
     return something_left & (sides.all(1) | (sides.any(1) & ~shares_a_word))
@@ -170,7 +169,7 @@ def _leaves_a_pair(batch: Batch, marks: Tensor) -> Tensor:
 
 def _shared_phrases(batch: Batch) -> tuple[Tensor, Tensor]:
     """The words of one random phrase that both sides have, and whether the example has one."""
-    agree = batch.facts[..., _FACTS.index("SAME_PHRASE")] > 0
+    agree = batch.facts[..., FACT_NAMES.index("SAME_PHRASE")] > 0
     agree &= ~batch.differs[:, 0, :, None] & ~batch.differs[:, 1, None]
     lots, cell = (torch.rand(agree.shape) * agree).flatten(1).max(1)
     words = torch.stack([cell // agree.shape[2], cell % agree.shape[2]], 1)

@@ -25,8 +25,10 @@ def _as_dict(record: object) -> dict[str, Any]:
     values = {}
     for name, omit_none in _keys(record.__class__):  # type: ignore[arg-type]
         value = getattr(record, name)
-        if value is not None or not omit_none:
+        if type(value) not in _SCALARS:
             values[name] = _as_json(value)
+        elif value is not None or not omit_none:
+            values[name] = value
     return values
 
 
@@ -35,10 +37,10 @@ def _as_json(value: Any) -> Any:
         return value
     if isinstance(value, Record):
         return value.to_dict()
-    if isinstance(value, Mapping):
-        return {key: _as_json(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
         return [_as_json(item) for item in value]
+    if isinstance(value, Mapping):
+        return {key: _as_json(item) for key, item in value.items()}
     return _as_dict(value) if dataclasses.is_dataclass(value) else value
 
 

@@ -49,7 +49,7 @@ def _affinities(subjects: Subjects, pairs: Sequence[tuple[Subject, Subject]]) ->
     a, b = (_padded(side) for side in zip(*pairs, strict=True))
     facts = np.zeros((*a.shape, b.shape[1]), np.uint32)
     for grid, (x, y) in zip(facts, pairs, strict=True):
-        grid[: len(x.words), : len(y.words)] = subjects.model.facts(x.sentence, y.sentence)
+        subjects.vocabulary.add_word_facts(grid, x.entries, y.entries)
     kinds = np.array([(x.kind, y.kind) for x, y in pairs])
     attributes, headings = (kinds == "attribute").sum(1), (kinds == "heading").sum(1)
 
@@ -118,7 +118,7 @@ def _both(a: Words, b: Words, field: str) -> Flags:
 
 
 def _has(facts: Facts, bits: int) -> Flags:
-    return facts & int(bits) > 0
+    return facts & bits > 0
 
 
 def _any(grids: Flags) -> Flags:

@@ -66,7 +66,7 @@ def align(pair: Pair, a: Floats, b: Floats, chance_cosine: float = 0.0) -> list[
     # Repeated phrases tie; the slight pull to the diagonal pairs them in order.
     drift = np.subtract.outer(*[[(i + 0.5) / len(side) for i in range(len(side))] for side in units]) ** 2
     cost = 2 - affinity.round(3) + 0.02 * drift
-    _, partners, _ = lap.lapjv(cost, extend_cost=True, cost_limit=2 - _PAIRING_THRESHOLD)
+    partners, _ = lap.lapjv(cost, extend_cost=True, cost_limit=2 - _PAIRING_THRESHOLD, return_cost=False)
     runs = [[units[0][i], units[1][j]] for i, j in enumerate(partners.tolist()) if j >= 0]
     for side, sentence in enumerate((pair.a, pair.b)):
         # Backwards and then forwards, so that a link can grow by two units in either direction.
@@ -183,7 +183,7 @@ def _roles(pair: Pair, units_a: list[range], units_b: list[range]) -> NDArray[np
         return [t | Trait.GA if t & Trait.WA else t for t in traits]
 
     shared = np.bitwise_and.outer(roles(pair.a, units_a), roles(pair.b, units_b))
-    same_case, both_predicates = (shared & CASES).astype(bool), (shared & int(Trait.PREDICATE)).astype(bool)
+    same_case, both_predicates = (shared & CASES).astype(bool), (shared & Trait.PREDICATE).astype(bool)
     bonus: NDArray[np.float64] = same_case * _SAME_CASE + both_predicates * _BOTH_PREDICATES
     return bonus
 

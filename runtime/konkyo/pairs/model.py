@@ -44,7 +44,7 @@ class PairModel:
         self._glossary = glossary
         self.reader = TextReader(bundle, splitter, glossary)
         self.scorer, thesaurus = self._load_scorer()
-        self._vocabulary = Vocabulary(thesaurus, glossary)
+        self.vocabulary = Vocabulary(thesaurus, glossary)
 
     def sentence(self, text: str, name: str = "the text") -> Sentence:
         """Check and analyse a text."""
@@ -54,17 +54,17 @@ class PairModel:
         """Check and analyse two texts, for `judge_pairs` and `explain_pairs`."""
         first = a if isinstance(a, Sentence) else self.sentence(a, "text A")
         second = b if isinstance(b, Sentence) else self.sentence(b, "text B")
-        pair = Pair(first, second, self._vocabulary)
+        pair = Pair(first, second, self.vocabulary)
         self.scorer.check(pair)
         return pair
 
     def check_fits_any_pair(self, sentence: Sentence) -> None:
         """Refuse a text that takes more than half of the model's window."""
-        self.scorer.check(Pair(sentence, sentence, self._vocabulary))
+        self.scorer.check(Pair(sentence, sentence, self.vocabulary))
 
     def facts(self, a: Sentence, b: Sentence) -> Facts:
         """The `Fact` bits between each word of a and each word of b, however long they are."""
-        return self._vocabulary.facts(a.phrases, b.phrases)
+        return self.vocabulary.facts(a.phrases, b.phrases)
 
     def embed(self, sentences: Sequence[Sentence]) -> list[Floats]:
         """For each sentence, one unit vector for each of its phrases."""
@@ -101,7 +101,7 @@ class PairModel:
 
     def forget(self) -> None:
         """Empty the caches, which hold the phrases and words of past texts."""
-        self._vocabulary.forget()
+        self.vocabulary.forget()
         self.scorer.forget()
 
     def _load_scorer(self) -> tuple[Scorer, Thesaurus]:

@@ -114,7 +114,7 @@ def _words(sentence: Sentence, run: range) -> slice:
 
 
 def _has(facts: Facts, fact: int) -> bool:
-    return bool(np.count_nonzero(facts & int(fact)))
+    return bool(np.count_nonzero(facts & fact))
 
 
 def _negated(phrases: tuple[Phrase, ...]) -> bool:

@@ -1,6 +1,5 @@
 """What can be known about two words without a model. The classifier and the alignment both read these facts."""
 
-import enum
 import functools
 import re
 from collections.abc import Hashable, Mapping, Sequence
@@ -18,7 +17,7 @@ from konkyo.text.traits import CASES, Trait
 from konkyo.text.values.value import Value, compare_values
 
 
-class Fact(enum.IntEnum):
+class Fact:
     """Bundles hold a weight for each fact by its position: add new ones at the end."""
 
     SAME_WORD = 1 << 0
@@ -46,6 +45,8 @@ class Fact(enum.IntEnum):
     TRANSLITERATED = 1 << 22  # Acme and アクメ
 
 
+FACT_NAMES = [name for name in vars(Fact) if name.isupper()]
+
 Facts = NDArray[np.uint32]
 Thesaurus = Mapping[str, Sequence[Sequence[int]]]
 
@@ -66,7 +67,7 @@ class _Sounds(NamedTuple):
     kana: set[str]
 
 
-class _Entry(NamedTuple):
+class Entry(NamedTuple):
     """A word wherever it stands, and all that is looked up about it. Two that share no `keys` have no fact."""
 
     lemma: str
@@ -98,22 +99,25 @@ class Vocabulary:
 
     def facts(self, a: Sequence[Phrase], b: Sequence[Phrase]) -> Facts:
         """The facts between each word of `a` and each word of `b`. Swapping the two transposes the result."""
-        rows, columns = self._entries(a), self._entries(b)
+        facts = _phrase_facts(a, b)
+        self.add_word_facts(facts, self.entries(a), self.entries(b))
+        return facts
+
+    def add_word_facts(self, facts: Facts, rows: Sequence[Entry], columns: Sequence[Entry]) -> None:
+        """Those that hold wherever the two words stand."""
         holders: dict[Hashable, list[int]] = {}
         for column, entry in enumerate(columns):
             for key in entry.keys:
                 holders.setdefault(key, []).append(column)
-        facts = _phrase_facts(a, b)
         cells = facts.data  # numpy would take longer to reach a cell than the facts take to find
         for row, entry in enumerate(rows):
             for column in {column for key in entry.keys if key in holders for column in holders[key]}:
                 cells[row, column] |= self._between(entry, columns[column])
-        return facts
 
     def forget(self) -> None:
         self._entry.cache_clear()
 
-    def _entries(self, phrases: Sequence[Phrase]) -> list[_Entry]:
+    def entries(self, phrases: Sequence[Phrase]) -> list[Entry]:
         words = [word for phrase in phrases for word in phrase.words]
         return [self._entry(w.lemma, w.reading, w.synonyms, w.value, w.kanji, w.foreign, w.spelling) for w in words]
 
@@ -126,7 +130,7 @@ class Vocabulary:
         written_kanji: str,
         foreign: str,
         spelling: str,
-    ) -> _Entry:
+    ) -> Entry:
         kanji = _NOTHING if value else frozenset(KANJI.findall(lemma)) or _NOTHING
         bigrams = frozenset(_BIGRAM.findall(lemma.lower())) or _NOTHING
         keys: list[Hashable] = [lemma, reading or lemma, *kanji, *bigrams, *synonyms]
@@ -143,11 +147,11 @@ class Vocabulary:
             keys.append(_ANY_VALUE)
         if lemma in self._declared:
             keys.append(_ANY_DECLARED)
-        return _Entry(
+        return Entry(
             lemma, reading, synonyms, value, written_kanji, foreign, kanji, bigrams, groups, sets, sounds, tuple(keys)
         )
 
-    def _between(self, x: _Entry, y: _Entry) -> int:
+    def _between(self, x: Entry, y: Entry) -> int:
         if x.value and y.value:
             return _between_values(x.value, y.value)
         if x is y:
@@ -174,7 +178,7 @@ def strongest(strengths: Mapping[int, float], facts: Facts) -> NDArray[np.float6
     """For each pair of words, the greatest strength among its facts. `strengths` go from the least up."""
     found = np.zeros(facts.shape)
     for bits, strength in strengths.items():
-        found[facts & int(bits) > 0] = strength
+        found[facts & bits > 0] = strength
     return found
 
 
@@ -195,7 +199,7 @@ def _sounds(*spellings: str) -> _Sounds:
     return sounds
 
 
-def _has_other_kanji(x: _Entry, y: _Entry) -> bool:
+def _has_other_kanji(x: Entry, y: Entry) -> bool:
     """Whether each is written with a kanji that the other lacks."""
     own, other = set(x.written_kanji), set(y.written_kanji)
     return not (own <= other or other <= own)
@@ -213,7 +217,7 @@ def _between_values(x: Value, y: Value) -> int:
     return (Fact.SAME_VALUE if same and not (x.bound and y.bound) else Fact.OTHER_VALUE) | Fact.OTHER_BOUND
 
 
-def _between_spellings(x: _Entry, y: _Entry) -> int:
+def _between_spellings(x: Entry, y: Entry) -> int:
     facts = 0
     short, long = (x.lemma, y.lemma) if len(x.lemma) <= len(y.lemma) else (y.lemma, x.lemma)
     if not x.kanji.isdisjoint(y.kanji):

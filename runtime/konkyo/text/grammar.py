@@ -34,7 +34,7 @@ class _Construction(NamedTuple):
     """`pattern` is over lemmas, each followed by a space."""
 
     pattern: str
-    trait: Trait
+    trait: int
     denies: bool = False
 
 

@@ -58,10 +58,7 @@ class Morpheme(NamedTuple):
     pos: tuple[str, ...]
     synonyms: tuple[int, ...] = ()
     spelling: str = ""
-
-    @property
-    def blank(self) -> bool:
-        return not self.surface.strip()
+    blank: bool = False
 
 
 class _Token(NamedTuple):
@@ -118,7 +115,7 @@ def read_morphemes(text: str, *, short: bool = False) -> list[Morpheme]:
                 spelling = m.dictionary_form()
                 if pos[0] == "名詞" and not _can_be_read(lemma, reading):  # Sudachi takes 出国税 for 宿泊税
                     lemma, synonyms = spelling, ()
-            morphemes.append(Morpheme(start, end, surface, lemma, reading, pos, synonyms, spelling))
+            morphemes.append(Morpheme(start, end, surface, lemma, reading, pos, synonyms, spelling, surface.isspace()))
             start, folded_start = end, folded_end
     return _corrected(morphemes) if _MAY_BE_MISREAD.search(folded) else morphemes
 

@@ -1,5 +1,6 @@
 """Splits morphemes into bunsetsu: quickly with a logistic model, or with GiNZA, which taught it."""
 
+import functools
 import itertools
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -9,6 +10,8 @@ from typing import Protocol
 from konkyo.core.forking import ForkSafeLock
 from konkyo.errors import require
 from konkyo.text.morphemes import Morpheme
+
+_Setting = tuple[str, str, str, str, str]  # the parts of speech around a gap, and the form of the word before it
 
 _EDGE = ("", "", "", "")
 
@@ -23,6 +26,7 @@ class FastSplitter:
 
     def __init__(self, weights: Mapping[str, float]) -> None:
         self.weights = weights
+        self._of_setting = functools.lru_cache(maxsize=4096)(self._weigh_setting)  # it holds nobody's words
 
     @classmethod
     def load(cls, path: Path) -> "FastSplitter":
@@ -30,34 +34,57 @@ class FastSplitter:
 
     def starts(self, morphemes: Sequence[Morpheme]) -> list[bool]:
         weight, unknown = self.weights.get, itertools.repeat(0)
-        return [True] + [sum(map(weight, gap, unknown)) > 0 for gap in gap_features(morphemes)]
+        starts = [True]
+        for setting, of_words in _gaps(morphemes):
+            starts.append(sum(map(weight, of_words, unknown), self._of_setting(setting)) > 0)
+        return starts
+
+    def _weigh_setting(self, setting: _Setting) -> float:
+        return sum(self.weights.get(feature, 0) for feature in _setting_features(*setting))
 
 
 def gap_features(morphemes: Sequence[Morpheme]) -> Iterator[tuple[str, ...]]:
     """The features of the gap before each morpheme but the first."""
-    views = [_EDGE, *[(m.surface, m.lemma, "".join(m.pos[:3]), m.pos[5]) for m in morphemes], _EDGE]
+    for setting, of_words in _gaps(morphemes):
+        yield _setting_features(*setting) + of_words
+
+
+def _gaps(morphemes: Sequence[Morpheme]) -> Iterator[tuple[_Setting, tuple[str, ...]]]:
+    """Each gap's setting, and its features that name a word."""
+    views = [_EDGE, *[(m.surface, m.lemma, _class_of(m.pos), m.pos[5]) for m in morphemes], _EDGE]
     for far, left, right, beyond in zip(views, views[1:], views[2:], views[3:], strict=False):
         far_text, _, far_pos, _ = far
         left_text, _, left_pos, left_form = left
         right_text, right_lemma, right_pos, _ = right
         beyond_text, _, beyond_pos, _ = beyond
-        yield (
-            f"a {left_pos}",
-            f"b {right_pos}",
+        of_words = (
             f"c {left_text}",
             f"d {right_lemma}",
-            f"e {left_pos} {right_pos}",
-            f"f {left_form} {right_pos}",
             f"g {left_text} {right_pos}",
             f"h {left_pos} {right_lemma}",
             f"i {left_text} {right_lemma}",
-            f"j {far_pos} {left_pos} {right_pos}",
-            f"k {left_pos} {right_pos} {beyond_pos}",
             f"l {far_pos} {left_text} {right_lemma}",
             f"m {far_text} {left_text} {right_pos}",
             f"n {left_text} {right_text} {beyond_text}",
             f"o {right_lemma} {beyond_text}",
         )
+        yield (far_pos, left_pos, left_form, right_pos, beyond_pos), of_words
+
+
+def _setting_features(far: str, left: str, left_form: str, right: str, beyond: str) -> tuple[str, ...]:
+    return (
+        f"a {left}",
+        f"b {right}",
+        f"e {left} {right}",
+        f"f {left_form} {right}",
+        f"j {far} {left} {right}",
+        f"k {left} {right} {beyond}",
+    )
+
+
+@functools.cache
+def _class_of(pos: tuple[str, ...]) -> str:
+    return "".join(pos[:3])
 
 
 class GinzaSplitter:

@@ -1,10 +1,8 @@
 """The grammatical traits of a word, as bits."""
 
-import enum
 
-
-class Trait(enum.IntEnum):
-    """Bundles hold a weight for each trait by its position: add new ones at the end."""
+class Trait:
+    """Bundles hold a weight for each trait by its position: add new ones at the end. An enum would be slower."""
 
     # The word itself
     NOUN = 1 << 0
@@ -70,6 +68,7 @@ class Trait(enum.IntEnum):
     MOSTLY_DENIED = 1 << 57  # あまり…ない
 
 
+TRAIT_NAMES = [name for name in vars(Trait) if name.isupper()]
 CASES = Trait.GA | Trait.WA | Trait.WO | Trait.NI | Trait.DE | Trait.TO | Trait.NO_
 CASES |= Trait.KARA | Trait.MADE | Trait.YORI
 FORCES = Trait.OBLIGED | Trait.PERMITTED | Trait.FORBIDDEN | Trait.NEEDLESS | Trait.ATTEMPTED

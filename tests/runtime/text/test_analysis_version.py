@@ -8,9 +8,9 @@ from pathlib import Path
 
 from konkyo import Explainer
 from konkyo.text.dependencies import find_heads
-from konkyo.text.facts import Fact
+from konkyo.text.facts import FACT_NAMES, Fact
 from konkyo.text.sentence import ANALYSIS_VERSION
-from konkyo.text.traits import Trait
+from konkyo.text.traits import TRAIT_NAMES, Trait
 
 SNAPSHOT = Path(__file__).with_name("analysis.json")
 PAIRS = [
@@ -28,14 +28,14 @@ def features(explainer):
         heads = find_heads([phrase.traits for phrase in sentence.phrases])
         for phrase, head in zip(sentence.phrases, heads, strict=True):
             for word in phrase.words:
-                traits = " ".join(trait.name for trait in Trait if word.traits & trait)
+                traits = " ".join(name for name in TRAIT_NAMES if word.traits & getattr(Trait, name))
                 yield f"{word.lemma} [{' '.join(phrase.endings)}] >{head} {traits}"
 
     def facts(pair):
         for x, row in zip(pair.a.words, pair.facts.tolist(), strict=True):
             for y, bits in zip(pair.b.words, row, strict=True):
                 if bits & ~(Fact.SAME_CASE | Fact.OTHER_POLARITY):
-                    yield f"{x.lemma} {y.lemma}: {' '.join(fact.name for fact in Fact if bits & fact)}"
+                    yield f"{x.lemma} {y.lemma}: {' '.join(name for name in FACT_NAMES if bits & getattr(Fact, name))}"
 
     pairs = [explainer.model.pair(a, b) for a, b in PAIRS]
     described = [{"a": list(words(p.a)), "b": list(words(p.b)), "facts": list(facts(p))} for p in pairs]

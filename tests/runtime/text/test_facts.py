@@ -1,7 +1,7 @@
 import pytest
 
 from konkyo import KonkyoError
-from konkyo.text.facts import Fact, Vocabulary, is_denied
+from konkyo.text.facts import FACT_NAMES, Fact, Vocabulary, is_denied
 from konkyo.text.glossary import Glossary
 from konkyo.text.morphemes import read_morphemes
 from konkyo.text.sentence import analyse
@@ -45,7 +45,7 @@ def test_facts(shipped, a, b, expected):
     vocabulary = Vocabulary({"猫": [[0, 0]], "犬": [[0, 1]], "貼る": [[1, 0]], "張る": [[1, 1]]})
     a, b = shipped.model.sentence(a).phrases, shipped.model.sentence(b).phrases
     ((facts,),) = vocabulary.facts(a, b).tolist()
-    assert {fact.name for fact in Fact if facts & fact} == expected
+    assert {name for name in FACT_NAMES if facts & getattr(Fact, name)} == expected
     assert vocabulary.facts(b, a).tolist() == [[facts]]
 
 

@@ -55,16 +55,23 @@ class Cache(Generic[K, V]):
 
     def get_many(self, keys: Sequence[K], compute: Callable[[list[K]], Sequence[V]]) -> list[V]:
         """The value of each key; `compute` is called at most once, with the distinct keys that are missing."""
+        entries = self._entries
+        found: dict[K, V] = {}
+        missing = []
         with self._lock:
-            found = {key: self._entries[key] for key in keys if key in self._entries}
-        if missing := [key for key in dict.fromkeys(keys) if key not in found]:
-            found.update(zip(missing, compute(missing), strict=True))
-        with self._lock:
-            for key, value in found.items():
-                self._entries[key] = value
-                self._entries.move_to_end(key)
-            while len(self._entries) > self._size:
-                self._entries.popitem(last=False)
+            for key in dict.fromkeys(keys):
+                if key in entries:
+                    entries.move_to_end(key)
+                    found[key] = entries[key]
+                else:
+                    missing.append(key)
+        if missing:
+            new = dict(zip(missing, compute(missing), strict=True))
+            found |= new
+            with self._lock:
+                entries.update(new)
+                while len(entries) > self._size:
+                    entries.popitem(last=False)
         return [found[key] for key in keys]
 
     def clear(self) -> None:
