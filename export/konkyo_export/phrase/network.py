@@ -15,11 +15,9 @@ from torch.nn import functional
 from konkyo.pairs.scorers.word_table import ENDING_ROWS, SPELLING_FEATURES
 from konkyo.text.facts import FACT_NAMES
 from konkyo.text.traits import TRAIT_NAMES
-from konkyo_export.phrase.attention import HIGHEST, NEVER, PROBE, Surroundings, attend, phrases_apart
-from konkyo_export.phrase.reshaping import reshape
-
-_VERBATIM = 4.0  # the least log-odds of same for a text against itself, however unlike the training texts it is
-_LEANING = 1.5  # the most that a judgement of the whole may move a meaning, so that the words' votes decide
+from konkyo_export.phrase.attention import HIGHEST, PROBE, Surroundings, attend, phrases_apart
+from konkyo_export.phrase.reshaping import other_side, reshape
+from konkyo_export.phrase.tally import JUDGED, is_verbatim, tally
 
 
 @dataclass(frozen=True)
@@ -60,8 +58,8 @@ class Prepared(NamedTuple):
     kinship: Tensor  # pair, side, word, word of the other side, channel
     matches: Tensor  # pair, head, word of A, 1, word of B
     powers: Tensor  # pair, side, head, word, word of the other side: the matches to the eighth
-    appeal: Tensor  # pair, 1, choice, word of A, word of B
-    same_phrase: Tensor  # pair, 1, word of A, word of B
+    appeal: Tensor  # pair, 1, 1, choice, word of A, word of B
+    same_phrase: Tensor  # pair, 1, 1, word of A, word of B
 
 
 class Judgement(NamedTuple):
@@ -129,7 +127,7 @@ class Comparer(nn.Module):
         self.review = Layer(width)
         self.votes = nn.Linear(width, 3)
         self.summarise = nn.Sequential(nn.Linear(4 * width + 8, width), nn.ReLU())
-        self.judge = nn.Linear(width, 6)
+        self.judge = nn.Linear(width, JUDGED)
         self.calibration = nn.Parameter(torch.tensor([1.0, 0.0, 0.0]), requires_grad=False)
         with torch.no_grad():
             self.votes.bias.copy_(torch.tensor([-3.5, -4.0, 0.0]))
@@ -148,7 +146,7 @@ class Comparer(nn.Module):
         `facts` is (pair, word, word, bit).
         """
         shape = self.shape
-        traits, facts = traits.float(), facts.float()
+        traits, facts = traits.float(), facts[:, None].float()
         words = self.reading(torch.cat([self.dropout(states), traits], -1))
         own, gate, values = self.project(words)[:, :, None].split(shape.width, -1)
         vectors, length, _ = states.split([shape.vector, 1, shape.state - shape.vector - 1], -1)
@@ -169,10 +167,10 @@ class Comparer(nn.Module):
             near_a=near_a,
             near_b=near_b.transpose(-1, -2),
             kinship=kinship,
-            matches=matches[:, :, :, None],
-            powers=torch.stack([powers, powers.transpose(-1, -2)], 1),
+            matches=matches.permute(0, 2, 3, 1, 4),
+            powers=torch.cat([powers, powers.transpose(-1, -2)], 1),
             appeal=appeal[:, None],
-            same_phrase=_fact(facts, "SAME_PHRASE"),
+            same_phrase=_fact(facts, "SAME_PHRASE")[:, None],
         )
 
     def decide(self, pair: Prepared, keep: Tensor) -> Judgement:
@@ -180,16 +178,16 @@ class Comparer(nn.Module):
         shape = self.shape
         size = shape.width // shape.heads
 
-        # From here on, a tensor of words starts with (pair, side, variant), and one of two words with (pair, variant).
+        # From here on, a tensor starts with (pair, side, variant). One of two words has a single side: A against B.
         keep, columns = keep.transpose(1, 2), keep.permute(0, 2, 3, 1)
         kept = keep[..., None]
         attended = attend(pair.context, pair.values * kept, columns, size)
         x = self.context_norm(pair.own + self.context((pair.gate + attended).relu()))
 
         structure = _structure(pair, keep, columns)
-        support = 4 * self.support @ reshape(structure, 3, -1)
-        like_a, like_b = reshape(self.likeness(x), 4, -1, PROBE).unbind(1)
-        likeness = 0.2 * like_a.transpose(2, 3) @ like_b.permute(0, 1, 3, 4, 2)
+        support = 4 * self.support @ reshape(structure, 4, -1)
+        like_a, like_b = reshape(self.likeness(x), 4, -1, PROBE).split(1, 1)
+        likeness = 0.2 * like_a.transpose(3, 4) @ like_b.permute(0, 1, 2, 4, 5, 3)
         odds = (likeness + support.view_as(likeness) + pair.appeal).clamp(max=HIGHEST).exp()
 
         polarity, agreement = self._polarity(x, pair, keep)
@@ -201,7 +199,7 @@ class Comparer(nn.Module):
 
         votes = self.votes(x).float()
         summed = _unit(keep @ pair.vectors)
-        whole = 2 * (summed * _other(summed)).sum(-1, keepdim=True)
+        whole = 2 * (summed * other_side(summed)).sum(-1, keepdim=True)
         closeness, meanings = self._verdict(x, votes, torch.cat([whole, agreement], -1), keep, pair.same_phrase)
         return Judgement(closeness, meanings, votes[..., :2].transpose(1, 2))
 
@@ -210,19 +208,19 @@ class Comparer(nn.Module):
         shape = self.shape
         senses = reshape(self.senses(self.dropout(vectors)), 3, 2 * shape.heads, -1).transpose(2, 3)
         plain = _cosines(vectors[:, :, None])
-        cosines = torch.cat([plain, _cosines(senses)], 1).permute(0, 2, 3, 1)
+        cosines = torch.cat([plain, _cosines(senses)], 2).permute(0, 1, 3, 4, 2)
         grid = self.kinship(torch.cat([facts, 2 * cosines], -1))
         features, answers = grid.split([shape.channels, shape.heads + shape.choices], -1)
 
         length_a, length_b = length.split(1, 1)
-        longer = (length_a.transpose(1, 2) - length_b).sign()
-        directed = torch.cat([longer * facts[..., FACT_NAMES.index("CONTAINS"), None], longer], -1)
+        longer = (length_a - length_b.transpose(2, 3)).sign()
+        directed = torch.stack([longer * _fact(facts, "CONTAINS"), longer], -1)
         forward, backward = torch.cat([features, directed], -1), torch.cat([features, -directed], -1)
-        kinship = torch.stack([forward, backward.transpose(1, 2)], 1)
+        kinship = torch.cat([forward, backward.transpose(2, 3)], 1)
 
         # Like words match from the first step of training.
-        start = 2 * (_fact(facts, "SAME_WORD") + _fact(facts, "SAME_VALUE") + plain) - 1
-        matches, appeal = answers.permute(0, 3, 1, 2).split([shape.heads, shape.choices], 1)
+        start = 2 * ((_fact(facts, "SAME_WORD") + _fact(facts, "SAME_VALUE"))[:, None] + plain) - 1
+        matches, appeal = answers.permute(0, 1, 4, 2, 3).split([shape.heads, shape.choices], 2)
         return kinship, (matches + start).sigmoid(), 2 * appeal + start
 
     def _polarity(self, x: Tensor, pair: Prepared, keep: Tensor) -> tuple[Tensor, Tensor]:
@@ -235,44 +233,44 @@ class Comparer(nn.Module):
         with torch.autocast("cpu", enabled=False):  # an angle needs more digits than bfloat16 has
             nearby = (turns @ pair.nearby)[..., None]
         whole = turns.sum(-1, keepdim=True)
-        return torch.cat([nearby.cos(), nearby.sin()], -1), 2 * torch.cos(whole - _other(whole))
+        return torch.cat([nearby.cos(), nearby.sin()], -1), 2 * torch.cos(whole - other_side(whole))
 
     def _found(
         self, odds: Tensor, structure: Tensor, kinship: Tensor, x: Tensor, polarity: Tensor, keep: Tensor
     ) -> tuple[Tensor, list[Tensor]]:
         """Each word's first partner; what it has in common with the partners that it chose, and who else chose them."""
         shape = self.shape
-        keep_a, keep_b = reshape(keep, 3, 1, 1, -1).unbind(1)
+        keep_a, keep_b = reshape(keep, 3, 1, 1, -1).split(1, 1)
         odds = odds * (keep_a.transpose(-1, -2) * keep_b)
-        both = torch.stack([odds, odds.transpose(-1, -2)], 1)
+        both = torch.cat([odds, odds.transpose(-1, -2)], 1)
         totals = both.sum(-1, keepdim=True) + 1
         choice = both / totals  # pair, side, variant, choice, word, word
 
         by_word = choice.permute(0, 1, 4, 2, 3, 5).flatten(3, 4)
         kin = reshape(by_word @ kinship, 3, -1, shape.choices * (shape.channels + 2)).transpose(2, 3)
-        supported = odds[:, :, :, None] * structure[:, :, None]
-        around = torch.stack([supported.sum(-1), supported.sum(-2)], 1).transpose(-1, -2) / totals
+        supported = odds.unsqueeze(4) * structure.unsqueeze(3)
+        around = torch.cat([supported.sum(-1), supported.sum(-2)], 1).transpose(-1, -2) / totals
 
         load = choice.sum(-2).clamp(max=3)[..., None]
         position = reshape(keep.cumsum(-1) / (keep.sum(-1, keepdim=True) + 1), 3, 1, -1, 1)
         polarity = polarity[:, :, :, None]
         total = 1 - 1 / totals
-        theirs = choice @ _other(torch.cat([polarity, position], -1))
+        theirs = choice @ other_side(torch.cat([polarity, position], -1))
         their_polarity, their_position = theirs.split([2, 1], -1)
         scalars = [
             4 * around,
             total,
-            _other(load),
+            other_side(load),
             choice @ load,
             2 * (their_polarity * polarity).sum(-1, keepdim=True),
             3 * (their_position - total * position),
         ]
-        partner = choice[:, :, :, 0] @ _other(x)
+        partner = choice[:, :, :, 0] @ other_side(x)
         return partner, [kin, reshape(torch.cat(scalars, -1).transpose(3, 4), 4, -1)]
 
     def _best(self, powers: Tensor, columns: Tensor) -> Tensor:
         """About how well each word's best match on the other side does: a norm of a high power is near the maximum."""
-        sums = (powers @ _other(columns)[:, :, None]).float()
+        sums = (powers @ other_side(columns)[:, :, None]).float()
         return (2 * (sums + 1e-6).sqrt().sqrt().sqrt()).transpose(2, 4)
 
     def _verdict(
@@ -282,37 +280,15 @@ class Comparer(nn.Module):
         kept = keep[..., None]
         strengths = functional.softplus(votes) * kept
         totals = strengths.sum(3)
-        mean = (strengths[..., 2:] * x).sum(3) / (totals[..., 2:] + 0.1)
+        extra, clash, salience = totals.split(1, -1)
+        mean = (strengths[..., 2:] * x).sum(3) / (salience + 0.1)
         own = torch.cat([mean, (x * kept).amax(3).relu(), torch.log(1 + totals)], -1)
-        judged = self.judge(self.summarise(torch.cat([own, _other(own), overall], -1))).float()
+        judged = self.judge(self.summarise(torch.cat([own, other_side(own), overall], -1))).float()
 
-        # From here on, a tensor is (pair, side or meaning, variant).
-        leanings, gates = judged.split([4, 2], -1)
-        says_more, same, conflict, different = (_LEANING * torch.tanh(leanings / _LEANING)).unbind(-1)
-        more_gate, different_gate = gates.unbind(-1)
-
-        # A sum of softplus is minus the log of the chance that no word is what it votes on.
-        extra, clash, _ = totals.unbind(-1)
-        some_extra, all_extra, clash = _log_some(extra), _both(extra), _both(clash)
-        says_more = says_more + some_extra - _other(extra) - clash
-        same = _both(same / 2) - all_extra - clash
-        different = _both(different / 2 + some_extra) - clash
-        conflict = _both(conflict / 2) + _log_some(clash)
-        sharpness, same_bias, gate_bias = self.calibration.unbind()
-        graded, conflict = sharpness * torch.cat([says_more, different], 1), sharpness * conflict
-        same = sharpness * same + same_bias
-        if not self.training:
-            floor = _log_sum(graded, conflict) + torch.where(_verbatim(same_phrase, keep), _VERBATIM, NEVER)
-            same = torch.maximum(same, floor)
-
-        # Similar is all of same, none of conflict, and of the others a share that falls as more is unmatched.
-        gates = torch.cat([more_gate, _both(different_gate / 2)], 1) + gate_bias - 0.2 * all_extra
-        similar = _log_sum(same, graded - functional.softplus(-gates))
-        dissimilar = _log_sum(conflict, graded - functional.softplus(gates))
-        says_more, different = graded.split([2, 1], 1)
-        anything = keep.amax((1, 3))[:, None]
-        meanings = torch.cat([same, says_more, conflict, different], 1) * anything
-        return ((similar - dissimilar) * anything).squeeze(1), meanings.transpose(1, 2).log_softmax(-1)
+        verbatim = None if self.training else is_verbatim(same_phrase, keep)
+        anything = keep.amax((1, 3))[..., None]
+        closeness, meanings = (tally(extra, clash, judged, self.calibration, verbatim) * anything).split([1, 5], -1)
+        return closeness.squeeze(2), meanings.log_softmax(-1)
 
 
 def _denials(traits: Tensor) -> Tensor:
@@ -332,38 +308,11 @@ def _structure(pair: Prepared, keep: Tensor, columns: Tensor) -> Tensor:
     from_a = (pair.near_a @ reshape(matches, 3, -1)).view_as(matches)
     from_both = (from_a.flatten(2, 3) @ pair.near_b).view_as(matches)
     totals_a, totals_b = pair.near_a @ keep_a + 1, keep_b @ pair.near_b + 1
-    return (from_both / totals_a[..., None] / totals_b[:, :, None]).permute(0, 3, 1, 2, 4)
-
-
-def _verbatim(same_phrase: Tensor, keep: Tensor) -> Tensor:
-    """Whether the unmasked words of the two sides are those of the same phrases, in the same order."""
-    a, b = (keep.cumsum(-1) * keep).unbind(1)
-    in_step = a.clamp(min=0.5)[..., None] == b.unsqueeze(-2)
-    matched = (in_step * same_phrase).sum((2, 3))
-    return (matched > keep.sum(-1).amax(1) - 0.5)[:, None]
+    return (from_both / totals_a[..., None] / totals_b[:, :, None]).permute(0, 3, 1, 2, 4)[:, None]
 
 
 def _fact(facts: Tensor, name: str) -> Tensor:
-    """As (pair, 1, word, word)."""
-    return facts[:, None, :, :, FACT_NAMES.index(name)]
-
-
-def _other(x: Tensor) -> Tensor:
-    """The opposite side."""
-    return x.flip(1)
-
-
-def _both(x: Tensor) -> Tensor:
-    """The sum of the two sides."""
-    return x.sum(1, keepdim=True)
-
-
-def _log_some(total: Tensor) -> Tensor:
-    return torch.log(1.001 - torch.exp(-total))
-
-
-def _log_sum(*terms: Tensor) -> Tensor:
-    return torch.cat(terms, 1).logsumexp(1, keepdim=True)
+    return facts[..., FACT_NAMES.index(name)]
 
 
 def _unit(x: Tensor) -> Tensor:
@@ -371,5 +320,6 @@ def _unit(x: Tensor) -> Tensor:
 
 
 def _cosines(x: Tensor) -> Tensor:
-    a, b = _unit(x).unbind(1)
+    """(pair, side, set, word, number) to (pair, 1, set, word, word)."""
+    a, b = _unit(x).split(1, 1)
     return a @ b.transpose(-1, -2)

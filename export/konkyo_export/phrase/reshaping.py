@@ -1,4 +1,4 @@
-"""Reshapes a tensor in a way that is one step for onnxruntime."""
+"""Ways to rearrange a tensor that are one step each for onnxruntime."""
 
 from typing import Any
 
@@ -24,3 +24,8 @@ def reshape(x: Tensor, axes: int, *sizes: int) -> Tensor:
         reshaped: Tensor = _Reshape.apply(x, (0,) * axes + sizes)  # type: ignore[no-untyped-call]
         return reshaped
     return x.reshape(*x.shape[:axes], *sizes)
+
+
+def other_side(x: Tensor) -> Tensor:
+    """Of a tensor that starts with (pair, side)."""
+    return x.flip(1)
