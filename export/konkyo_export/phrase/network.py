@@ -321,5 +321,5 @@ def _unit(x: Tensor) -> Tensor:
 
 def _cosines(x: Tensor) -> Tensor:
     """(pair, side, set, word, number) to (pair, 1, set, word, word)."""
-    a, b = _unit(x).split(1, 1)
+    a, b = torch.split(_unit(x), 1, 1)
     return a @ b.transpose(-1, -2)

@@ -47,7 +47,7 @@ def is_verbatim(same_phrase: Tensor, keep: Tensor) -> Tensor:
 
     `same_phrase` is (pair, 1, 1, word, word), and `keep` is (pair, side, variant, word).
     """
-    a, b = (keep.cumsum(-1) * keep).split(1, 1)
+    a, b = torch.split(keep.cumsum(-1) * keep, 1, 1)
     in_step = a.clamp(min=0.5)[..., None] == b.unsqueeze(-2)
     matched = (in_step * same_phrase).sum((3, 4))
     return (matched > keep.sum(-1).amax(1, keepdim=True) - 0.5)[..., None]

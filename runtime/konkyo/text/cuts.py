@@ -4,6 +4,7 @@ import bisect
 import re
 import unicodedata
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 
 from konkyo.core.patterns import lazy_pattern
 from konkyo.core.spans import Range
@@ -150,7 +151,7 @@ def long_morphemes(text: str, *, short: bool = False) -> list[Morpheme]:
     """`read_morphemes` for a text of any length."""
     parts = stretches(text, lambda part: len(unicodedata.normalize("NFKC", part)), ANALYSED_AT_ONCE)
     return [
-        m._replace(start=start + m.start, end=start + m.end) if start else m
+        replace(m, start=start + m.start, end=start + m.end) if start else m
         for start, end in parts
         for m in read_morphemes(text[start:end], short=short)
     ]

@@ -3,6 +3,7 @@
 import functools
 import re
 from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -67,7 +68,8 @@ class _Sounds(NamedTuple):
     kana: set[str]
 
 
-class Entry(NamedTuple):
+@dataclass(slots=True, eq=False)
+class Entry:
     """A word wherever it stands, and all that is looked up about it. Two that share no `keys` have no fact."""
 
     lemma: str

@@ -5,6 +5,7 @@ import functools
 import importlib
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -42,12 +43,13 @@ _PARTICLE = ("助詞", "格助詞", "*", "*", "*", "*")
 _TO_HIRAGANA = {code: code - 0x60 for code in range(ord("ァ"), ord("ヶ") + 1)}
 
 
-class Morpheme(NamedTuple):
+@dataclass(slots=True, unsafe_hash=True)
+class Morpheme:
     """One of Sudachi's units.
 
     `surface` is folded (see `characters.fold`), and leaves out a space or line break that fell inside the word or
     parted it from the word that it ends. `spelling` is its dictionary form, if that has a kanji that the lemma lacks:
-    Sudachi takes 貼る for 張る.
+    Sudachi takes 貼る for 張る. Like a `Word` and a `Phrase`, it is never changed, but a frozen one is slower to make.
     """
 
     start: int
@@ -143,12 +145,12 @@ def _corrected(morphemes: list[Morpheme]) -> list[Morpheme]:
     corrected: list[Morpheme] = []
     for m in morphemes:
         if m.lemma == "兼ねる" and corrected and _is_verb_stem(corrected[-1]):
-            m = m._replace(lemma="かねる")  # the ending that refuses, and not the verb of 部長を兼ねる
+            m = replace(m, lemma="かねる")  # the ending that refuses, and not the verb of 部長を兼ねる
         elif m.surface in ("に", "で") and corrected and corrected[-1].surface == "乙":  # a party, and not "stylish"
-            corrected[-1] = corrected[-1]._replace(pos=_NOUN)
-            m = m._replace(lemma=m.surface, pos=_PARTICLE)
+            corrected[-1] = replace(corrected[-1], pos=_NOUN)
+            m = replace(m, lemma=m.surface, pos=_PARTICLE)
         elif m.pos[0] in ("助詞", "助動詞") and "ァ" <= m.surface <= "ヶ" and corrected and corrected[-1].blank:
-            m = m._replace(lemma=m.surface, pos=_NOUN)  # レオナルド ダ ヴィンチ
+            m = replace(m, lemma=m.surface, pos=_NOUN)  # レオナルド ダ ヴィンチ
         elif m.surface[0] in "町市村区郡駅" and len(corrected) > 1 and corrected[-2].pos[1] == "数詞":
             parts = [*corrected[-2:], m]
             name = "".join(part.surface for part in parts)

@@ -4,7 +4,6 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
 
 from konkyo.core.spans import Range
 from konkyo.text.grammar import NEGATIONS, is_negative_word
@@ -38,7 +37,8 @@ LIGHT_WORDS = _AUXILIARY_VERBS | frozenset("来る 行く 事 こと 所 とこ�
 _QUESTION_WORDS = frozenset("何 何時 いつ 何処 どこ 誰 どなた どれ どちら どの どう どんな 何故 なぜ 幾ら 幾つ".split())
 
 
-class Group(NamedTuple):
+@dataclass(slots=True, unsafe_hash=True)
+class Group:
     """Morphemes that count as one word: a single one, a value, or a glossary term. `force` has traits."""
 
     morphemes: tuple[Morpheme, ...]
@@ -47,7 +47,8 @@ class Group(NamedTuple):
     force: int = 0
 
 
-class Word(NamedTuple):
+@dataclass(slots=True, unsafe_hash=True)
+class Word:
     """A content word. `traits` holds its own and its phrase's; `segment` is its index in `Phrase.segments`.
 
     `kanji` are those that it is written with, which its lemma may not keep; `spelling` is as in `Morpheme`.
@@ -65,7 +66,7 @@ class Word(NamedTuple):
     foreign: str = ""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True, unsafe_hash=True)
 class Phrase:
     """`segments` is its text, cut at the edges of the words. There is always at least one word.
 
