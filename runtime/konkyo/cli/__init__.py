@@ -17,7 +17,7 @@ from konkyo.errors import KonkyoError
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    with _collector_spared() if argv is None else nullcontext():
+    with _own_process() if argv is None else nullcontext():
         from konkyo.cli import batch, classify, doctor, evaluate, explain, match, serve
         from konkyo.cli.output import check_output
 
@@ -47,9 +47,10 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 @contextmanager
-def _collector_spared() -> Iterator[None]:
-    """Modules and a model's tables hold no garbage, yet searching them for it takes a tenth of a short command."""
-    gc.disable()
+def _own_process() -> Iterator[None]:
+    """Around the imports, the settings that only a program may make, and not a library."""
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # numpy has little to share out, and idle threads spin
+    gc.disable()  # modules and a model's tables hold no garbage, and searching them takes a tenth of a short command
     yield
     gc.freeze()
     gc.set_threshold(50_000)

@@ -28,7 +28,7 @@ PREPARER, CLASSIFIER, THESAURUS = "preparer.onnx", "classifier.onnx", "thesaurus
 
 # Work is counted in cells: variants × words × words. On a CPU, a run is fastest while it fits the caches.
 _CELLS_PER_BATCH = {"cpu": 12_288, "cuda": 1_048_576}
-_CELLS_PER_RUN = 98_304  # of one long pair, but for the kind `phrase`, whose cells are several times as large
+_CELLS_PER_RUN = 65_536  # of one long pair, but for the kind `phrase`, whose cells are several times as large
 _CELLS_PER_THREAD = 16_384  # less is done sooner than it is shared out
 _JOBS_AT_ONCE = 256
 _MOST_THREADS = 8  # each holds the memory of a run
