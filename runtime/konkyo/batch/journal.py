@@ -7,12 +7,13 @@ from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
-from konkyo.batch.work import Answer, Fields, RowTexts
+from konkyo.batch.work import Answer, Fields, RowTexts, encode_json
 from konkyo.errors import InputError
 
 JOURNAL = "journal.sqlite"
 _PAGE = 500
 _SETUP = """
+    PRAGMA page_size = 16384;
     PRAGMA locking_mode = EXCLUSIVE;
     PRAGMA journal_mode = WAL;
     PRAGMA synchronous = NORMAL;
@@ -34,7 +35,7 @@ class Journal:
             return self._database.executemany(
                 "INSERT INTO rows VALUES (?, ?, ?, NULL) ON CONFLICT (job, number) "
                 "DO UPDATE SET fields = excluded.fields, result = NULL WHERE fields != excluded.fields",
-                ((self._job, number, _spell(fields)) for number, fields in tasks),
+                ((self._job, number, encode_json(fields)) for number, fields in tasks),
             ).rowcount
 
     def pending(self) -> Iterator[RowTexts]:
@@ -56,7 +57,7 @@ class Journal:
     def result(self, number: int, fields: Fields) -> str | None:
         """As JSON."""
         query = "SELECT result FROM rows WHERE job = ? AND number = ? AND fields = ? AND result IS NOT NULL"
-        found = self._database.execute(query, (self._job, number, _spell(fields))).fetchone()
+        found = self._database.execute(query, (self._job, number, encode_json(fields))).fetchone()
         return found[0] if found else None
 
     def has_results(self) -> bool:
@@ -97,7 +98,3 @@ def _trouble(folder: Path, error: sqlite3.Error) -> str:
             return f"the unfinished run in {folder} is damaged: delete that folder to start again"
         case _:
             return f"cannot keep results in {folder} ({error}): put that right and run the same command again"
-
-
-def _spell(fields: Fields) -> str:
-    return json.dumps(fields, ensure_ascii=False)

@@ -26,7 +26,7 @@ Answer = tuple[int, str]  # a row's number, and its result as JSON
 MAX_THREADS = 4  # more would only wait for the interpreter's lock
 MAX_PROCESSES = 16  # more would only wait for the one that reads and writes the rows
 
-_encode = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
+encode_json = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
 
 
 @dataclass(frozen=True)
@@ -59,7 +59,7 @@ class Work(Generic[T]):
             except InputError as error:
                 results[number] = {"error": str(error)}
         results.update(zip(prepared, self._finished(list(prepared.values())), strict=True))
-        return [(number, _encode(results[number])) for number, _ in batch]
+        return [(number, encode_json(results[number])) for number, _ in batch]
 
     def _finished(self, rows: list[T]) -> list[Result]:
         try:

@@ -1,14 +1,16 @@
 import json
 import subprocess
 import sys
+import threading
 import weakref
 
 import pytest
 
 from konkyo import Explainer, KonkyoError
 from konkyo.cli import main
+from konkyo.core.threads import do_each
 from konkyo.errors import DeviceError
-from konkyo.inference.engine import CPU, CUDA, _abandon_sessions, onnxruntime
+from konkyo.inference.engine import CPU, CUDA, LightGraph, _abandon_sessions, onnxruntime
 
 PAIR = "猫が庭を走っています。", "犬が庭を歩いています。"
 
@@ -102,3 +104,24 @@ assert not {{"torch", "transformers", "spacy", "scipy", "konkyo_export"}} & set(
 """
     done = subprocess.run([sys.executable, "-c", script], capture_output=True)
     assert (done.returncode, done.stdout, done.stderr) == (0, b"", b"")
+
+
+def test_only_runs_that_overlap_get_a_session_each():
+    meeting = threading.Barrier(1)
+    used = []
+
+    class Session:
+        get_inputs = get_outputs = list
+
+        def run(self, *_):
+            used.append(self)
+            meeting.wait(timeout=30)
+
+    graph = LightGraph(Session)
+    graph.run({})
+    graph.run({})
+    assert len(set(used)) == 1
+    meeting = threading.Barrier(3)
+    for _ in range(2):
+        do_each(graph.run, [{}] * 3, threads=3)
+    assert len(set(used)) == 3

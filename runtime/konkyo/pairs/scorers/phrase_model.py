@@ -26,9 +26,11 @@ from konkyo.text.sentence import ANALYSIS_VERSION, Sentence
 
 PREPARER, CLASSIFIER, THESAURUS = "preparer.onnx", "classifier.onnx", "thesaurus.json"
 
-# Work is counted in cells: variants × words × words. On a CPU, a run is fastest while it fits the caches.
-_CELLS_PER_BATCH = {"cpu": 12_288, "cuda": 1_048_576}
-_CELLS_PER_RUN = 65_536  # of one long pair, but for the kind `phrase`, whose cells are several times as large
+# Work is counted in rows, variants × words, and in cells, rows × words. A CPU is fastest while a run fits its caches.
+_CELLS_PER_BATCH = {"cpu": 16_384, "cuda": 1_048_576}
+_CELLS_PER_ROW = 16  # at least: a word costs that much by itself
+_PADDING = 0.002  # the rows of it that a job may add to a batch, for each cell of the budget
+_CELLS_PER_RUN = 81_920  # of one long pair; but not for the kind `phrase`, whose cells are several times as large
 _CELLS_PER_THREAD = 16_384  # less is done sooner than it is shared out
 _JOBS_AT_ONCE = 256
 _MOST_THREADS = 8  # each holds the memory of a run
@@ -249,15 +251,19 @@ def _remains(sentence: Sentence, ranges: Sequence[Range]) -> _Phrases:
 
 
 def _batches(jobs: list[_Job], budget: int) -> Iterator[list[_Job]]:
-    """Jobs of like shape together, within the budget."""
+    """Jobs of like shape together, within the budget, and as long as padding costs less than another run."""
     batch: list[_Job] = []
-    variants = 0
+    most = rows = 0
     for job in sorted(jobs, key=lambda job: (job.keep.shape[2], len(job.keep))):
-        variants = max(variants, len(job.keep))
-        if batch and (len(batch) + 1) * variants * max(job.keep.shape[2], 16) ** 2 > budget:
+        variants, _, size = job.keep.shape
+        most = max(most, variants)
+        grown = (len(batch) + 1) * most * size
+        padding = grown - rows - variants * size
+        if batch and (grown * max(size, _CELLS_PER_ROW) > budget or padding > budget * _PADDING):
             yield batch
-            batch, variants = [], len(job.keep)
+            batch, most, grown = [], variants, variants * size
         batch.append(job)
+        rows = grown
     if batch:
         yield batch
 

@@ -101,11 +101,12 @@ class WordTable:
         edges = [0, *itertools.accumulate(counts)]
         pieces = [self._index.pieces(word.lemma) for word in words]
 
-        rows = _padded(pieces)
-        vectors = (self._steps.take(rows, 0) * self._scales.take(rows, 0)).sum(1)
-        vectors /= np.array([len(own) or 1 for own in pieces], np.float32)[:, None]
+        vectors = self._vectors([own[0] if own else 0 for own in pieces])
+        for at, own in enumerate(pieces):
+            if len(own) > 1:
+                vectors[at] = np.add.reduce(self._vectors(own)) / len(own)
         spellings = [spelling_features(word.lemma, own) for word, own in zip(words, pieces, strict=True)]
-        endings = self._endings.take(_padded([ending_rows(phrase) for phrase in phrases]), 0).sum(1)
+        endings = self._endings.take(_padded([ending_rows(phrase) for phrase in phrases]), 0).sum(0)
         states = np.concatenate([vectors, spellings, endings.repeat(counts, 0)], 1, dtype=np.float32)
 
         vectors *= np.array([_LIGHT_WEIGHT if word.traits & Trait.LIGHT else 1 for word in words], np.float32)[:, None]
@@ -115,6 +116,11 @@ class WordTable:
         sums /= np.sqrt((sums * sums).sum(1, keepdims=True))
         # Copies, or one cached phrase would keep its whole batch in memory.
         return [States(states[edges[i] : edges[i + 1]].copy(), own.copy()) for i, own in enumerate(sums)]
+
+    def _vectors(self, rows: list[int]) -> Floats:
+        places = np.array(rows)
+        vectors: Floats = self._steps.take(places, 0) * self._scales.take(places, 0)
+        return vectors
 
 
 def spelling_features(lemma: str, rows: Sequence[int]) -> tuple[float, float]:
@@ -132,9 +138,8 @@ def ending_rows(phrase: Phrase) -> list[int]:
 
 
 def _padded(rows: Sequence[list[int]]) -> NDArray[np.int64]:
-    """Filled up with row 0, which is zero in every table."""
-    width = max(map(len, rows))
-    return np.array([own + [0] * (width - len(own)) for own in rows], np.int64)
+    """A column for each list, filled up with row 0, which is zero in every table."""
+    return np.array(list(itertools.zip_longest(*rows, fillvalue=0)), np.int64).reshape(-1, len(rows))
 
 
 def _checksum(text: str) -> int:

@@ -4,6 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from konkyo import Explainer
+from konkyo.core.arrays import log_odds
 from konkyo.pairs.methods import word_ranges
 from konkyo.pairs.pair import Mask
 from konkyo.pairs.scorers.phrase_encoder import _pack
@@ -76,3 +77,16 @@ def test_many_masks_at_once_score_as_each_alone_though_what_all_of_them_hide_is_
     [together] = shipped.model.scorer.score([(pair, masks)])
     alone = [shipped.model.scorer.score([(pair, [mask])])[0][0] for mask in masks]
     np.testing.assert_allclose(together, alone, atol=1e-4)
+
+
+@pytest.mark.parametrize("method", ["pairs", "shapley"])
+def test_a_long_pair_that_is_shared_among_threads_and_runs_scores_as_each_mask_alone(method):
+    a = "".join(f"第{n}号の箱は{n * 7}個の部品を収め、" for n in range(1, 13))
+    b = "".join(f"第{n}号の袋には部品が{n * 7}個入り、" for n in range(1, 12))
+    explainer = Explainer(device="cpu", threads=3)
+    evidence = explainer.explain(a, b, method).evidence
+    alone = [explainer.score_masked(a, b, [item.a], [item.b]) for item in evidence]
+    assert len(evidence) > 30
+    assert [log_odds(item.masked_probability) for item in evidence] == pytest.approx(
+        list(map(log_odds, alone)), abs=1e-3
+    )
