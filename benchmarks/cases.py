@@ -62,6 +62,10 @@ def main() -> None:
     for name in ("contrast", "specs"):
         figures = marked_figures(explainer, list(map(example, read(name))))
         print(f"{name}:", ", ".join(f"{measure} {value:.3f}" for measure, value in figures.items()))
+    for same in (False, True):
+        pairs = [(case["a"], case["b"]) for case in read("amendments") if case["same"] == same]
+        right = sum((verdict.meaning == "same") == same for verdict in explainer.judge_many(pairs))
+        print(f"amendments that are {'' if same else 'not '}the same: {right} of {len(pairs)}")
     beside_the_paper(explainer)
 
 

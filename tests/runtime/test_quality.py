@@ -14,9 +14,12 @@ def test_marked_differences(shipped, cases, name, accuracy, evidence):
     assert figures["marked difference first"] >= evidence
 
 
-@pytest.mark.parametrize(("same", "right"), [(False, 107), (True, 80)])
-def test_traps(shipped, cases, same, right):
-    results = shipped.explain_many((case["a"], case["b"]) for case in cases("traps") if case["same"] == same)
+@pytest.mark.parametrize(
+    ("name", "same", "right"),
+    [("traps", False, 107), ("traps", True, 80), ("amendments", False, 90), ("amendments", True, 97)],
+)
+def test_small_edits(shipped, cases, name, same, right):
+    results = shipped.explain_many((case["a"], case["b"]) for case in cases(name) if case["same"] == same)
     assert sum((result.meaning == "same") == same for result in results) >= right
 
 

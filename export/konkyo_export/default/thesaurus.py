@@ -20,6 +20,7 @@ _FRAMES = {
         "{}を選びました。",
     ],
     "verbs": ["{}", "{}。", "{}ことができます。", "{}予定です。", "{}場合はご注意ください。", "明日{}そうです。"],
+    "others": ["{}"],
     "antonyms": ["{}"],
     "adjectives": ["{}もの", "{}商品です。", "{}場合があります。", "とても{}印象でした。", "{}ほうを選びます。"],
 }  # fmt: skip
@@ -28,7 +29,7 @@ _FRAMES = {
 def read_contrast_sets(folder: Path, corpora: Corpora) -> dict[str, list[ContrastSet]]:
     """The sets for each part of speech, and JMdict's antonyms."""
     sets: dict[str, list[ContrastSet]] = {}
-    for kind in ("nouns", "verbs", "adjectives"):
+    for kind in ("nouns", "verbs", "adjectives", "others"):
         lines = (folder / f"{kind}.txt").read_text(encoding="utf-8").splitlines()
         sets[kind] = [[group.split("=") for group in line.split("|")] for line in lines if "|" in line]
     sets["antonyms"] = [[[row["a"]], [row["b"]]] for row in corpora.records("antonyms")]

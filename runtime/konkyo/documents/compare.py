@@ -9,7 +9,7 @@ from typing import NamedTuple
 from konkyo.core.progress import Progress
 from konkyo.documents.alignment import Alignment, align
 from konkyo.documents.edits import changes, moved_spaces, same_characters
-from konkyo.documents.judging import Question, combined, judge
+from konkyo.documents.judging import Question, judge
 from konkyo.documents.layout import read_layouts
 from konkyo.documents.locating import Locator, checked_document
 from konkyo.documents.passages import Layout, Match, Passage
@@ -20,7 +20,7 @@ from konkyo.documents.rewording import match_by_subject
 from konkyo.documents.signs import Signs
 from konkyo.files.blocks import Document
 from konkyo.pairs.model import PairModel
-from konkyo.pairs.verdict import Meaning
+from konkyo.pairs.verdict import Meaning, combined
 from konkyo.text.sentence import Sentence
 
 _RARELY = 1000  # collections of the middle generation for each full one, where Python has 10

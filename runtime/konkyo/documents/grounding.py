@@ -14,8 +14,7 @@ from konkyo.documents.statements import Statement
 from konkyo.documents.syntax import Flags, Words, case_of, has_predicate, modifies
 from konkyo.matching.words import WordEmbedder
 from konkyo.pairs.model import PairModel
-from konkyo.pairs.relations import AGREES
-from konkyo.text.facts import Fact, Facts
+from konkyo.text.facts import AGREES, Fact, Facts
 from konkyo.text.traits import Trait
 
 # Chosen on tests/cases/claims/tuning.tsv.

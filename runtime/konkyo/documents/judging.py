@@ -1,7 +1,7 @@
 """What the words of two matched passages mean to each other. The model judges, unless the words are the same."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
@@ -14,19 +14,18 @@ from konkyo.documents.windows import LONGEST_WINDOW, analysed, windows
 from konkyo.pairs.methods import DEFAULT_METHOD
 from konkyo.pairs.model import PairModel
 from konkyo.pairs.pair import Pair
-from konkyo.pairs.relations import AGREES
 from konkyo.pairs.result import Evidence, Explanation
-from konkyo.pairs.verdict import MEANINGS, Meaning
+from konkyo.pairs.verdict import MEANINGS, Meaning, combined
 from konkyo.text.characters import fold
 from konkyo.text.cuts import without_stop
+from konkyo.text.facts import AGREES
 from konkyo.text.phrases import Word
 from konkyo.text.sentence import Sentence, is_empty
-from konkyo.text.traits import Trait
+from konkyo.text.traits import JOINING
 
 _WORK_AT_ONCE = 100_000  # between two looks at `cancel`; a row takes the square of its length
 _WORD = re.compile(r"[^ぁ-んー\W]|[ぁ-ん]{3}")  # more than an ending, or a long vowel
 _SURELY_NOT = 0.05  # of `same`; a heading such as 仕様 names no part, and leaves the model in doubt
-_EMPTY = Trait.LIGHT | Trait.SYMBOL | Trait.PRONOUN | Trait.OTHER  # words that only join or point
 
 
 class Question(NamedTuple):
@@ -73,14 +72,6 @@ def judge(
                 answers[question] = replace(answers[question], meaning="different")
         answers |= _same_in_context(model, {question: answers[question].meaning for question in batch})
     return [answers[question] for question in questions]
-
-
-def combined(meanings: Iterable[Meaning]) -> Meaning:
-    """The meaning of a whole from those of its parts. Any part that differs makes it differ."""
-    unlike = set(meanings) - {"same"}
-    if len(unlike) > 1:
-        return "conflict" if "conflict" in unlike else "different"
-    return unlike.pop() if unlike else "same"
 
 
 def _same_in_context(model: PairModel, meanings: Mapping[Question, Meaning]) -> dict[Question, Explanation]:
@@ -147,7 +138,7 @@ def _by_insertions(pair: Pair) -> Meaning:
 
 def _holds_one_of(edit: str, words: list[Word]) -> bool:
     """Or a part of one, as 損害 is of 損害保険."""
-    spellings = [word.kanji or word.lemma for word in words if not word.traits & _EMPTY]
+    spellings = [word.kanji or word.lemma for word in words if not word.traits & JOINING]
     return bool(_WORD.search(edit)) and any(spelling in edit or edit in spelling for spelling in spellings)
 
 

@@ -8,9 +8,9 @@ from konkyo.matching.index import Index
 from konkyo.matching.retrieval import QUICK
 from konkyo.matching.words import is_slight
 from konkyo.pairs.pair import Pair
-from konkyo.pairs.relations import AGREES
 from konkyo.pairs.result import Explanation
 from konkyo.pairs.verdict import Verdict
+from konkyo.text.facts import AGREES
 from konkyo.text.sentence import Sentence
 
 _CANDIDATES = 3

@@ -9,6 +9,7 @@ from konkyo.core.spans import Span
 from konkyo.errors import BundleError, InputError
 from konkyo.inference.bundle import Bundle
 from konkyo.inference.engine import Engine
+from konkyo.pairs.amendments import Amendment, find_amendments
 from konkyo.pairs.methods import DEFAULT_METHOD, Finding, Findings, flipping_sets, pair_method, single_flip
 from konkyo.pairs.pair import Mask, Pair
 from konkyo.pairs.reader import SplitterName, TextReader
@@ -17,7 +18,7 @@ from konkyo.pairs.result import Evidence, Explanation
 from konkyo.pairs.scorers.encoders import BiEncoder, CrossEncoder
 from konkyo.pairs.scorers.phrase_model import THESAURUS, PhraseModel
 from konkyo.pairs.scorers.scorer import Scorer, ask
-from konkyo.pairs.verdict import Verdict, judge, label_of
+from konkyo.pairs.verdict import Verdict, combined, judge, label_of
 from konkyo.text.facts import Facts, Thesaurus, Vocabulary
 from konkyo.text.glossary import Glossary
 from konkyo.text.sentence import Sentence
@@ -72,11 +73,11 @@ class PairModel:
 
     def judge_pairs(self, pairs: Sequence[Pair]) -> list[Verdict]:
         answers = ask(self.scorer, [(pair, [Mask()]) for pair in pairs])
-        return [self._judge(answer[0].tolist(), pair, Mask()) for pair, answer in zip(pairs, answers, strict=True)]
+        return [self._judge(answer[0].tolist(), pair, Mask())[0] for pair, answer in zip(pairs, answers, strict=True)]
 
     def judge_masks(self, pair: Pair, masks: Sequence[Mask]) -> list[Verdict]:
         [answer] = ask(self.scorer, [(pair, masks)])
-        return [self._judge(output, pair, mask) for output, mask in zip(answer.tolist(), masks, strict=True)]
+        return [self._judge(output, pair, mask)[0] for output, mask in zip(answer.tolist(), masks, strict=True)]
 
     def predict(self, pair: Pair) -> dict[str, float]:
         if not isinstance(self.scorer, CrossEncoder):
@@ -118,11 +119,17 @@ class PairModel:
         thesaurus = json.loads(self.bundle.path(THESAURUS).read_bytes()) if THESAURUS in self.bundle.files else {}
         return CrossEncoder(self.bundle, self.engine), thesaurus
 
-    def _judge(self, output: Sequence[float], pair: Pair, mask: Mask) -> Verdict:
-        return judge(output, self.threshold, clash=has_clash(pair, mask) or has_lone_price(pair, mask))
+    def _judge(self, output: Sequence[float], pair: Pair, mask: Mask) -> tuple[Verdict, list[Amendment]]:
+        """The verdict, and the amendments that kept the pair from being the same."""
+        clash = has_clash(pair, mask) or has_lone_price(pair, mask)
+        verdict = judge(output, self.threshold, by_rule="conflict" if clash else "same")
+        amendments = find_amendments(pair, mask) if verdict.meaning == "same" else []
+        if amendments:
+            verdict = judge(output, self.threshold, by_rule=combined(found.meaning for found in amendments))
+        return verdict, amendments
 
     def _explanation(self, pair: Pair, found: Findings, flipping_set: tuple[int, ...], method: str) -> Explanation:
-        verdict = self._judge(found.output, pair, Mask())
+        verdict, amendments = self._judge(found.output, pair, Mask())
         return Explanation(
             a=pair.a.text,
             b=pair.b.text,
@@ -134,17 +141,17 @@ class PairModel:
             threshold=self.threshold,
             method=method,
             model=self.bundle.name,
-            evidence=tuple(self._evidence(pair, item, verdict) for item in found.items),
+            evidence=tuple(self._evidence(pair, item, verdict, amendments) for item in found.items),
             flipping_set=flipping_set,
             baseline_probability=None if found.baseline is None else probability(found.baseline),
             knowledge=self.scorer.knowledge(pair) if isinstance(self.scorer, CrossEncoder) else None,
         )
 
-    def _evidence(self, pair: Pair, item: Finding, verdict: Verdict) -> Evidence:
+    def _evidence(self, pair: Pair, item: Finding, verdict: Verdict, amendments: list[Amendment]) -> Evidence:
         a = Span.of(pair.a.text, *item.mask.a[0]) if item.mask.a else None
         b = Span.of(pair.b.text, *item.mask.b[0]) if item.mask.b else None
         if item.link:
-            relation, reason = relate(pair, item.link, item.effect, verdict.meaning)
+            relation, reason = relate(pair, item.link, item.effect, verdict.meaning, amendments)
         else:
             relation, reason = "only_a" if a else "only_b", None
         cosine = item.link.cosine if item.link else None

@@ -6,10 +6,11 @@ import numpy as np
 
 from konkyo.core.spans import Range
 from konkyo.pairs.alignment import Link
+from konkyo.pairs.amendments import Amendment
 from konkyo.pairs.pair import Mask, Pair
 from konkyo.pairs.result import Reason, Relation
 from konkyo.pairs.verdict import Meaning
-from konkyo.text.facts import Fact, Facts, is_denied
+from konkyo.text.facts import AGREES, Fact, Facts, is_negated
 from konkyo.text.phrases import Phrase, Word
 from konkyo.text.sentence import Sentence
 from konkyo.text.traits import CASES, Trait
@@ -17,7 +18,6 @@ from konkyo.text.values.value import CURRENCIES
 
 # The effects below which a link counts against similarity: in other words, and in the same words.
 _AGAINST, _FIRMLY_AGAINST = -0.5, -1.5
-AGREES = Fact.SAME_WORD | Fact.SAME_VALUE | Fact.SYNONYM | Fact.LISTED_SAME | Fact.SAME_READING
 _UNRELATED = 0.25  # a cosine, below which two phrases are paired only by their places
 _CLASHES = Fact.OTHER_VALUE | Fact.DECLARED_DIFFERENT
 
@@ -41,8 +41,10 @@ def has_lone_price(pair: Pair, mask: Mask) -> bool:
     return bool((in_a & prices_a & ~agreeing.any(1)).any() or (in_b & prices_b & ~agreeing.any(0)).any())
 
 
-def relate(pair: Pair, link: Link, effect: float, meaning: Meaning) -> tuple[Relation, Reason | None]:
-    """Nothing differs in a pair that is the same. Elsewhere values and glossary terms tell, and then the effect."""
+def relate(
+    pair: Pair, link: Link, effect: float, meaning: Meaning, amendments: Sequence[Amendment] = ()
+) -> tuple[Relation, Reason | None]:
+    """Nothing differs in a pair that is the same. Elsewhere amendments, values and terms tell, and then the effect."""
     if not (link.a and link.b):
         return "only_a" if link.a else "only_b", None
     if meaning == "same":
@@ -50,9 +52,12 @@ def relate(pair: Pair, link: Link, effect: float, meaning: Meaning) -> tuple[Rel
     a, b = pair.a.phrases[link.a.start : link.a.stop], pair.b.phrases[link.b.start : link.b.stop]
     if effect >= _FIRMLY_AGAINST and [p.words for p in a] == [p.words for p in b]:
         return "common", None
+    for amendment in amendments:
+        if amendment.touches(link.a, link.b):
+            return "differs", amendment.reason or ("negation" if is_negated(a) != is_negated(b) else None)
     facts = pair.facts[_words(pair.a, link.a), _words(pair.b, link.b)].tolist()
     agreeing, lone, same_words = _sort_facts(facts)
-    negated = _negated(a) != _negated(b)
+    negated = is_negated(a) != is_negated(b)
 
     if lone & Fact.DECLARED_DIFFERENT:
         return "differs", "term"
@@ -115,10 +120,6 @@ def _words(sentence: Sentence, run: range) -> slice:
 
 def _has(facts: Facts, fact: int) -> bool:
     return bool(np.count_nonzero(facts & fact))
-
-
-def _negated(phrases: tuple[Phrase, ...]) -> bool:
-    return sum([any(map(is_denied, phrase.words)) for phrase in phrases]) % 2 == 1
 
 
 def _has_value(phrases: tuple[Phrase, ...]) -> bool:

@@ -1,6 +1,6 @@
 """The one judge: it turns a model's output into a verdict, which every command and report reads."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal, get_args
 
@@ -30,18 +30,27 @@ class Verdict(Record):
     uncertain: bool
 
 
-def judge(output: Sequence[float], threshold: float, *, clash: bool = False) -> Verdict:
+def judge(output: Sequence[float], threshold: float, *, by_rule: Meaning = "same") -> Verdict:
     """`output` is the log-odds of similar and then, if the model has them, the probabilities of the meanings.
 
-    A model without them can only tell same from different. A pair with a `clash` is never the same.
+    A model without them can only tell same from different. What a pair is `by_rule` takes the
+    probability of same.
     """
     closeness = probability(output[0])
     meanings = dict(zip(MEANINGS, output[1:] or (closeness, 0.0, 0.0, 0.0, 1 - closeness), strict=True))
-    if clash:
-        meanings["conflict" if closeness < 0.5 else "different"] += meanings["same"]
+    if by_rule != "same":
+        meanings["different" if by_rule == "conflict" and closeness >= 0.5 else by_rule] += meanings["same"]
         meanings["same"] = 0.0
     uncertain = abs(output[0] - log_odds(threshold)) < UNCERTAIN_LOG_ODDS
     return Verdict(_likeliest(meanings, closeness), meanings, closeness, label_of(closeness, threshold), uncertain)
+
+
+def combined(meanings: Iterable[Meaning]) -> Meaning:
+    """The meaning of a whole from those of its parts. Any part that differs makes it differ."""
+    unlike = set(meanings) - {"same"}
+    if len(unlike) > 1:
+        return "conflict" if "conflict" in unlike else "different"
+    return unlike.pop() if unlike else "same"
 
 
 def label_of(closeness: float, threshold: float) -> Label:

@@ -47,6 +47,7 @@ class Fact:
 
 
 FACT_NAMES = [name for name in vars(Fact) if name.isupper()]
+AGREES = Fact.SAME_WORD | Fact.SAME_VALUE | Fact.SYNONYM | Fact.LISTED_SAME | Fact.SAME_READING
 
 Facts = NDArray[np.uint32]
 Thesaurus = Mapping[str, Sequence[Sequence[int]]]
@@ -190,6 +191,11 @@ def is_denied(word: Word) -> bool:
         return False
     by_itself = word.traits & (Trait.NEGATIVE | Trait.NO) and not word.traits & Trait.FORBIDDEN
     return bool(by_itself) != bool(word.traits & Trait.DENIED)
+
+
+def is_negated(phrases: Sequence[Phrase]) -> bool:
+    """Two denials cancel."""
+    return sum([any(map(is_denied, phrase.words)) for phrase in phrases]) % 2 == 1
 
 
 def _sounds(*spellings: str) -> _Sounds:

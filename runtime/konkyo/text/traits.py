@@ -69,6 +69,7 @@ class Trait:
 
 
 TRAIT_NAMES = [name for name in vars(Trait) if name.isupper()]
+JOINING = Trait.LIGHT | Trait.SYMBOL | Trait.PRONOUN | Trait.OTHER  # words that only join or point
 CASES = Trait.GA | Trait.WA | Trait.WO | Trait.NI | Trait.DE | Trait.TO | Trait.NO_
 CASES |= Trait.KARA | Trait.MADE | Trait.YORI
 FORCES = Trait.OBLIGED | Trait.PERMITTED | Trait.FORBIDDEN | Trait.NEEDLESS | Trait.ATTEMPTED

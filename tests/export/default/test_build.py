@@ -60,7 +60,14 @@ def inputs(tmp_path_factory):
         data = content(name).encode("euc_jp" if name == "edict" else "utf-8")
         path.write_bytes(gzip.compress(data) if place.endswith(".gz") else data)
     (folder / "pairs").mkdir()
-    for name, count in {"public.tsv": 60, "rules.tsv": 60, "nouns.txt": 5, "verbs.txt": 5, "adjectives.txt": 5}.items():
+    for name, count in {
+        "public.tsv": 60,
+        "rules.tsv": 60,
+        "nouns.txt": 5,
+        "verbs.txt": 5,
+        "adjectives.txt": 5,
+        "others.txt": 2,
+    }.items():
         lines = (PAIRS / name).read_text(encoding="utf-8").splitlines(keepends=True)
         (folder / "pairs" / name).write_text("".join(lines[:count]), encoding="utf-8")
     return folder

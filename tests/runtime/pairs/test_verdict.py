@@ -35,7 +35,7 @@ def test_labels(probability, threshold, expected):
     ],
 )
 def test_meanings(output, clash, meaning):
-    verdict = judge(output, 0.5, clash=clash)
+    verdict = judge(output, 0.5, by_rule="conflict" if clash else "same")
     assert verdict.meaning == meaning
     assert sum(verdict.meanings.values()) == pytest.approx(1)
 
@@ -43,8 +43,12 @@ def test_meanings(output, clash, meaning):
 @given(st.floats(-5, 5), st.lists(st.floats(0.01, 1), min_size=5, max_size=5), st.booleans())
 def test_a_meaning_agrees_with_its_label_and_follows_a_swap(closeness, weights, clash):
     same, a_more, b_more, conflict, different = (weight / sum(weights) for weight in weights)
-    verdict = judge([closeness, same, a_more, b_more, conflict, different], 0.5, clash=clash)
-    swapped = judge([closeness, same, b_more, a_more, conflict, different], 0.5, clash=clash)
+    verdict = judge(
+        [closeness, same, a_more, b_more, conflict, different], 0.5, by_rule="conflict" if clash else "same"
+    )
+    swapped = judge(
+        [closeness, same, b_more, a_more, conflict, different], 0.5, by_rule="conflict" if clash else "same"
+    )
     assert (verdict.meaning, verdict.label) not in (("same", "dissimilar"), ("conflict", "similar"))
     assert swapped.meaning == SWAPPED.get(verdict.meaning, verdict.meaning)
     assert not (clash and verdict.meaning == "same")

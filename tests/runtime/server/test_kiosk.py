@@ -305,7 +305,7 @@ def test_two_sentences_without_a_common_subject_get_a_verdict(visit, serve, toy)
     expect(page.locator(".k-badge")).to_have_text(["違う"])
     mask_the_colours(page)
     page.tap("#back")
-    compare(page, "猫が走る。", "犬が走る。")  # the model's "similar" does not overrule the comparison
+    compare(page, "猫が走る。", "猫が走ります。")  # the model's "similar" does not overrule the comparison
     expect(page.locator(".k-badge")).to_have_text(["こちらだけ"] * 2)
 
 

@@ -1,8 +1,8 @@
 import pytest
 
-from konkyo.text.traits import Trait
+from konkyo.text.traits import TRAIT_NAMES, Trait
 
-FORCES = [trait for trait in Trait if trait > Trait.DENIED]
+FORCES = [name for name in TRAIT_NAMES if getattr(Trait, name) > Trait.DENIED]
 
 
 @pytest.mark.parametrize(
@@ -50,7 +50,7 @@ FORCES = [trait for trait in Trait if trait > Trait.DENIED]
 def test_what_endings_do(shipped, text, denied, forces):
     phrases = shipped.model.sentence(text).phrases
     assert sum(bool(phrase.traits & Trait.DENIED) for phrase in phrases) == denied
-    assert {force.name for force in FORCES for phrase in phrases if phrase.traits & force} == forces
+    assert {name for name in FORCES for phrase in phrases if phrase.traits & getattr(Trait, name)} == forces
 
 
 @pytest.mark.parametrize(
