@@ -21,7 +21,7 @@ from typing import Any, NamedTuple
 
 import psutil
 from claims import read_cases, read_sources
-from measuring import DATA_HELP, KONKYO, captions, installed_like, laws, megabytes, paragraphs, run, write_table
+from measuring import DATA_HELP, KONKYO, captions, installed_like, laws, megabytes, paragraphs, seconds_of, write_table
 
 from konkyo import Classifier, Explainer
 from konkyo.server.operations import Call, Served, operations_of
@@ -136,8 +136,7 @@ class Commands:
         return self._seconds("match", queries, texts, "-o", self._folder / "out.jsonl", "--overwrite")
 
     def _seconds(self, *arguments: object) -> float:
-        seconds, _ = run(*KONKYO, *arguments, *self._options, env=self._env)
-        return seconds
+        return seconds_of(*KONKYO, *arguments, *self._options, env=self._env)
 
 
 def over_http(server: psutil.Popen) -> Ask:

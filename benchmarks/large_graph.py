@@ -9,11 +9,12 @@ import shutil
 import statistics
 import sys
 import tempfile
+import time
 import timeit
 from pathlib import Path
 
 import numpy as np
-from measuring import KONKYO, run
+from measuring import KONKYO, peak_of, seconds_of
 
 from konkyo.inference.bundle import MANIFEST, checksum
 from konkyo.knowledge.entities import FILE, Entities
@@ -60,15 +61,15 @@ def costs(graph: Path) -> str:
 def main(bundle: Path, folder: Path) -> None:
     generate(folder, Entities(bundle / FILE).dimensions)
     vectors = ["--vectors", folder / "vectors.bin", "--ids", folder / "ids.txt"]
-    seconds, megabytes = run(*EXPORT, "knowledge", folder / "labels.tsv", *vectors, "-o", folder / "graph")
-    print(f"building: {seconds:.0f} s, {megabytes:.0f} MB of memory")
+    start = time.perf_counter()
+    megabytes = peak_of(*EXPORT, "knowledge", folder / "labels.tsv", *vectors, "-o", folder / "graph")
+    print(f"building: {time.perf_counter() - start:.0f} s, {megabytes:.0f} MB of memory")
     models = {"its own": bundle, "large": with_graph(bundle, folder / "graph", folder / "copy")}
-    turns = [
-        [run(*KONKYO, "classify", "--text", TEXT, "--model", model) for model in models.values()] for _ in range(7)
-    ]
+    classify = *KONKYO, "classify", "--text", TEXT, "--model"
+    turns = [[seconds_of(*classify, model) for model in models.values()] for _ in range(7)]
     for (name, model), runs in zip(models.items(), zip(*turns, strict=True), strict=True):
-        seconds, megabytes = map(statistics.median, zip(*runs, strict=True))
-        print(f"{name}: classify {seconds:.2f} s, {megabytes:.0f} MB; {costs(model / FILE)}")
+        megabytes = peak_of(*classify, model)
+        print(f"{name}: classify {statistics.median(runs):.2f} s, {megabytes:.0f} MB; {costs(model / FILE)}")
 
 
 if __name__ == "__main__":

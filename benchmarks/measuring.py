@@ -5,8 +5,8 @@ import gzip
 import json
 import os
 import random
+import subprocess
 import sys
-import tempfile
 import time
 import unicodedata
 from collections.abc import Iterable, Mapping
@@ -21,20 +21,26 @@ DATA_HELP = "a folder with jsts/valid-v1.3.json, and revisions/ with law-NN.old.
 Pair = tuple[str, str]
 
 
-def run(*command: object, env: Mapping[str, str] | None = None, mapped: bool = True) -> tuple[float, float]:
-    """A command's seconds, and the peak `megabytes` of all its processes together."""
-    start, peak = time.perf_counter(), 0.0
-    with tempfile.TemporaryFile() as log:
-        process = psutil.Popen(list(map(str, command)), stdout=log, stderr=log, env=env)
-        while process.poll() is None:
-            with suppress(psutil.NoSuchProcess, psutil.TimeoutExpired):
-                peak = max(peak, megabytes(process, mapped))
-                process.wait(0.005 if time.perf_counter() - start < 1.5 else 0.1)
-        seconds = time.perf_counter() - start
-        if process.returncode:
-            log.seek(0)
-            sys.exit(log.read().decode("utf-8", "replace"))
-    return seconds, peak
+def seconds_of(*command: object, env: Mapping[str, str] | None = None) -> float:
+    """Apart from `peak_of`, since watching a command takes processor time from it."""
+    start = time.perf_counter()
+    done = subprocess.run(list(map(str, command)), capture_output=True, env=env, check=False)
+    if done.returncode:
+        sys.exit(done.stderr.decode("utf-8", "replace"))
+    return time.perf_counter() - start
+
+
+def peak_of(*command: object, env: Mapping[str, str] | None = None, mapped: bool = True) -> float:
+    """The peak `megabytes` of all a command's processes together."""
+    peak = 0.0
+    process = psutil.Popen(list(map(str, command)), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, env=env)
+    while process.poll() is None:
+        with suppress(psutil.NoSuchProcess, psutil.TimeoutExpired):
+            peak = max(peak, megabytes(process, mapped))
+            process.wait(0.005)
+    if process.returncode:
+        sys.exit(f"{command} failed")
+    return peak
 
 
 def megabytes(process: psutil.Process, mapped: bool = True) -> float:

@@ -7,12 +7,24 @@ import statistics
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from operator import methodcaller
 from pathlib import Path
 
 from documents import unlike
-from measuring import DATA_HELP, KONKYO, Pair, captions, installed_like, laws, paragraphs, run, write_table
+from measuring import (
+    DATA_HELP,
+    KONKYO,
+    Pair,
+    captions,
+    installed_like,
+    laws,
+    paragraphs,
+    peak_of,
+    seconds_of,
+    write_table,
+)
 
 # Both versions can run it. Every call is cold, but for the pages that the first has read.
 TIMER = """
@@ -36,6 +48,7 @@ for a, b in csv.reader(open(sys.argv[1], encoding="utf-8")):
 """
 NOUNS = "山川海空雨雪花草木森石砂鳥魚犬馬牛虫米茶酒塩肉卵本紙机窓橋船車駅町村店寺池島星"
 BATCH_ROWS = 10_000
+TURNS = 3
 REQUESTS = 2_000
 UNMAPPED = "The same, less mapped files"
 
@@ -53,9 +66,17 @@ class Version:
         printed = subprocess.check_output([sys.executable, "-c", TIMER], input=job, text=True, env=self.env)
         return statistics.median(map(float, printed.split()))
 
-    def command(self, *arguments: object, mapped: bool = True) -> tuple[float, float]:
-        model = ["--model", self.model] if self.model else []
-        return run(*KONKYO, *arguments, *model, env=self.env, mapped=mapped)
+    def command(self, *arguments: object) -> list[object]:
+        return [*KONKYO, *arguments, *(["--model", self.model] if self.model else [])]
+
+    def command_seconds(self, *arguments: object) -> float:
+        return seconds_of(*self.command(*arguments), env=self.env)
+
+
+def in_turns(versions: list[Version], measure: Callable[[Version], float], turns: int = TURNS) -> list[float]:
+    """Each version's median. They take turns, so that a slow spell of the machine falls on both."""
+    rounds = [[measure(version) for version in versions] for _ in range(turns)]
+    return [statistics.median(own) for own in zip(*rounds, strict=True)]
 
 
 def short_phrases() -> Pair:
@@ -75,32 +96,32 @@ def pairs(versions: list[Version], data: Path, _: Path) -> Iterator[Figure]:
         "Those, `shapley`": [(*short_phrases(), "shapley")],
     }
     for name, calls in inputs.items():
-        old, new = (version.seconds("explain", calls) * 1000 for version in versions)
-        yield name, "ms", old, new
+        old, new = in_turns(versions, methodcaller("seconds", "explain", calls))
+        yield name, "ms", old * 1000, new * 1000
 
 
 def documents(versions: list[Version], data: Path, _: Path) -> Iterator[Figure]:
     for name, pair in {"A revision": laws(data, 50_000), "Two unlike documents": unlike(50_000)}.items():
-        old, new = (version.seconds("compare", [pair]) for version in versions)
+        old, new = in_turns(versions, methodcaller("seconds", "compare", [pair]))
         yield f"{name}, {len(pair[0]):,} characters", "s", old, new
 
 
 def batch(versions: list[Version], data: Path, folder: Path) -> Iterator[Figure]:
     table = write_table(folder / "pairs.csv", ["a", "b"], captions(data, BATCH_ROWS))
     arguments = "batch", table, "-o", folder / "out.jsonl", "--overwrite"
-    old, new = (version.command(*arguments) for version in versions)
-    yield f"A batch of {BATCH_ROWS:,} rows", "s", old[0], new[0]
-    yield "Its memory", "MB", old[1], new[1]
-    old, new = (version.command(*arguments, mapped=False) for version in versions)
-    yield UNMAPPED, "MB", old[1], new[1]
+    old, new = in_turns(versions, methodcaller("command_seconds", *arguments))
+    yield f"A batch of {BATCH_ROWS:,} rows", "s", old, new
+    for name, mapped in {"Its memory": True, UNMAPPED: False}.items():
+        old, new = (peak_of(*version.command(*arguments), env=version.env, mapped=mapped) for version in versions)
+        yield name, "MB", old, new
 
 
 def start_up(versions: list[Version], data: Path, _: Path) -> Iterator[Figure]:
-    # The versions take turns, so that a slow spell of the machine falls on both.
-    turns = [[version.command("explain", *pair) for version in versions] for pair in captions(data, 700)[::100]]
-    for at, (name, unit) in enumerate([("`konkyo explain`, start to finish", "s"), ("Its memory", "MB")]):
-        old, new = (statistics.median(figures[at] for figures in own) for own in zip(*turns, strict=True))
-        yield name, unit, old, new
+    arguments = "explain", *captions(data, 1)[0]
+    old, new = in_turns(versions, methodcaller("command_seconds", *arguments), 3 * TURNS)
+    yield "`konkyo explain`, start to finish", "s", old, new
+    old, new = in_turns(versions, lambda version: peak_of(*version.command(*arguments), env=version.env))
+    yield "Its memory", "MB", old, new
 
 
 def requests(versions: list[Version], data: Path, folder: Path) -> Iterator[Figure]:
@@ -109,7 +130,7 @@ def requests(versions: list[Version], data: Path, folder: Path) -> Iterator[Figu
     table = write_table(folder / "requests.csv", mixed[0], mixed[1:])
     for name, mapped in {f"Memory of one `Explainer` over {REQUESTS:,} requests": True, UNMAPPED: False}.items():
         keeper = sys.executable, "-c", KEEPER, table
-        old, new = (run(*keeper, *filter(None, [v.model]), env=v.env, mapped=mapped)[1] for v in versions)
+        old, new = (peak_of(*keeper, *filter(None, [v.model]), env=v.env, mapped=mapped) for v in versions)
         yield name, "MB", old, new
 
 
@@ -130,7 +151,7 @@ def main() -> None:
             Version(installed_like(Path(__file__).parents[1], folder / "compiled"), args.model),
         ]
         for version in versions:
-            version.command("explain", "猫", "犬")  # compiles the modules
+            version.command_seconds("explain", "猫", "犬")  # compiles the modules
         print("| | The release | Today | Release ÷ today | Today ÷ release |\n|---|--:|--:|--:|--:|")
         for part in args.only:
             for title, unit, old, new in parts[part](versions, args.data, folder):

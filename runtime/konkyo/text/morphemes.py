@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import sudachipy
 import sudachipy.errors
 
-from konkyo.core.forking import ForkSafeLock
+from konkyo.core.forking import ForkSafeLock, cached_property
 from konkyo.core.patterns import lazy_pattern
 from konkyo.errors import KonkyoError
 from konkyo.text.characters import Offsets, fold, is_edge
@@ -74,12 +74,17 @@ class _Token(NamedTuple):
 
 
 class _Trial:
-    """A trial analysis of a text, which has its letters at `places` of a longer one. Tokens are made on demand."""
+    """A trial analysis of a text, which has its letters at `places` of a longer one. It is made on demand."""
 
     def __init__(self, text: str, places: Sequence[int], *, short: bool = True) -> None:
-        with _lock:
-            self._morphemes = list(_tokenizer().tokenize(text, sudachipy.SplitMode.A if short else None))
+        self._text = text
         self._places = places
+        self._mode = sudachipy.SplitMode.A if short else None
+
+    @cached_property
+    def _morphemes(self) -> list[Any]:
+        with _lock:
+            return list(_tokenizer().tokenize(self._text, self._mode))
 
     def __len__(self) -> int:
         return self._places[-1] + 1
