@@ -11,9 +11,10 @@ from konkyo.core.forking import ForkSafeLock
 from konkyo.errors import require
 from konkyo.text.morphemes import Morpheme
 
-_Setting = tuple[str, str, str, str, str]  # the parts of speech around a gap, and the form of the word before it
+_View = tuple[str, str, str, str]  # a morpheme's surface, lemma, part of speech and form
 
 _EDGE = ("", "", "", "")
+_HOPELESS = -500  # by the parts of speech alone, as 40% of gaps are; the words would turn one in 100,000 of those
 
 
 class Splitter(Protocol):
@@ -35,43 +36,50 @@ class FastSplitter:
     def starts(self, morphemes: Sequence[Morpheme]) -> list[bool]:
         weight, unknown = self.weights.get, itertools.repeat(0)
         starts = [True]
-        for setting, of_words in _gaps(morphemes):
-            starts.append(sum(map(weight, of_words, unknown), self._of_setting(setting)) > 0)
+        for far, left, right, beyond in _gaps(morphemes):
+            score = self._of_setting(far[2], left[2], left[3], right[2], beyond[2])
+            if score > _HOPELESS:
+                score = sum(map(weight, _word_features(far, left, right, beyond), unknown), score)
+            starts.append(score > 0)
         return starts
 
-    def _weigh_setting(self, setting: _Setting) -> float:
-        return sum(self.weights.get(feature, 0) for feature in _setting_features(*setting))
+    def _weigh_setting(self, *setting: str) -> float:
+        return sum(map(self.weights.get, _setting_features(*setting), itertools.repeat(0)))
 
 
 def gap_features(morphemes: Sequence[Morpheme]) -> Iterator[tuple[str, ...]]:
     """The features of the gap before each morpheme but the first."""
-    for setting, of_words in _gaps(morphemes):
-        yield _setting_features(*setting) + of_words
+    for far, left, right, beyond in _gaps(morphemes):
+        setting = _setting_features(far[2], left[2], left[3], right[2], beyond[2])
+        yield setting + _word_features(far, left, right, beyond)
 
 
-def _gaps(morphemes: Sequence[Morpheme]) -> Iterator[tuple[_Setting, tuple[str, ...]]]:
-    """Each gap's setting, and its features that name a word."""
+def _gaps(morphemes: Sequence[Morpheme]) -> Iterator[tuple[_View, _View, _View, _View]]:
+    """The two morphemes on each side of each gap."""
     views = [_EDGE, *[(m.surface, m.lemma, _class_of(m.pos), m.pos[5]) for m in morphemes], _EDGE]
-    for far, left, right, beyond in zip(views, views[1:], views[2:], views[3:], strict=False):
-        far_text, _, far_pos, _ = far
-        left_text, _, left_pos, left_form = left
-        right_text, right_lemma, right_pos, _ = right
-        beyond_text, _, beyond_pos, _ = beyond
-        of_words = (
-            f"c {left_text}",
-            f"d {right_lemma}",
-            f"g {left_text} {right_pos}",
-            f"h {left_pos} {right_lemma}",
-            f"i {left_text} {right_lemma}",
-            f"l {far_pos} {left_text} {right_lemma}",
-            f"m {far_text} {left_text} {right_pos}",
-            f"n {left_text} {right_text} {beyond_text}",
-            f"o {right_lemma} {beyond_text}",
-        )
-        yield (far_pos, left_pos, left_form, right_pos, beyond_pos), of_words
+    return zip(views, views[1:], views[2:], views[3:], strict=False)
+
+
+def _word_features(far: _View, left: _View, right: _View, beyond: _View) -> tuple[str, ...]:
+    far_text, _, far_pos, _ = far
+    left_text, _, left_pos, _ = left
+    right_text, right_lemma, right_pos, _ = right
+    beyond_text = beyond[0]
+    return (
+        f"c {left_text}",
+        f"d {right_lemma}",
+        f"g {left_text} {right_pos}",
+        f"h {left_pos} {right_lemma}",
+        f"i {left_text} {right_lemma}",
+        f"l {far_pos} {left_text} {right_lemma}",
+        f"m {far_text} {left_text} {right_pos}",
+        f"n {left_text} {right_text} {beyond_text}",
+        f"o {right_lemma} {beyond_text}",
+    )
 
 
 def _setting_features(far: str, left: str, left_form: str, right: str, beyond: str) -> tuple[str, ...]:
+    """Those of the parts of speech, and of the form before the gap."""
     return (
         f"a {left}",
         f"b {right}",

@@ -27,9 +27,9 @@ from konkyo.text.sentence import ANALYSIS_VERSION, Sentence
 PREPARER, CLASSIFIER, THESAURUS = "preparer.onnx", "classifier.onnx", "thesaurus.json"
 
 # Work is counted in rows, variants × words, and in cells, rows × words. A CPU is fastest while a run fits its caches.
-_CELLS_PER_BATCH = {"cpu": 16_384, "cuda": 1_048_576}
+_CELLS_PER_BATCH = {"cpu": 12_288, "cuda": 1_048_576}
 _CELLS_PER_ROW = 16  # at least: a word costs that much by itself
-_PADDING = 0.002  # the rows of it that a job may add to a batch, for each cell of the budget
+_PADDING = 0.0025  # the rows of it that a job may add to a batch, for each cell of the budget
 _CELLS_PER_RUN = 81_920  # of one long pair; but not for the kind `phrase`, whose cells are several times as large
 _CELLS_PER_THREAD = 16_384  # less is done sooner than it is shared out
 _JOBS_AT_ONCE = 256
