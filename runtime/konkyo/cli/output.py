@@ -119,7 +119,7 @@ def emit(args: argparse.Namespace, result: Any, text: Callable[[Any], "Renderabl
 def _draw(view: "RenderableType", **settings: Any) -> None:
     from rich.console import Console
 
-    Console(**settings).print(view)
+    Console(emoji=False, **settings).print(view)
 
 
 @contextmanager

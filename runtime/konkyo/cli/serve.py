@@ -65,7 +65,7 @@ def _serve_stdio(parser: argparse.ArgumentParser, args: argparse.Namespace, task
 
 
 def _serve_http(args: argparse.Namespace, task: str) -> None:
-    from konkyo.server.settings import allowed_hosts, listen, read_catalog
+    from konkyo.server.settings import allowed_hosts, read_catalog
 
     if not 1 <= args.idle <= _DAY:
         raise InputError(f"--idle must be from 1 to {_DAY:,} seconds, not {args.idle}")
@@ -74,6 +74,7 @@ def _serve_http(args: argparse.Namespace, task: str) -> None:
     for module in ("fastapi", "uvicorn"):
         require(module, "serve")
     from konkyo.server.app import create_app, create_server
+    from konkyo.server.connections import listen
 
     with listen(args.host, args.port) as listener:
         served = _ready_model(args, task)

@@ -19,7 +19,7 @@ from konkyo.pairs.scorers.encoders import BiEncoder, CrossEncoder
 from konkyo.pairs.scorers.phrase_model import THESAURUS, PhraseModel
 from konkyo.pairs.scorers.scorer import Scorer, ask
 from konkyo.pairs.verdict import Verdict, combined, judge, label_of
-from konkyo.text.facts import Facts, Thesaurus, Vocabulary
+from konkyo.text.facts import Facts, Vocabulary
 from konkyo.text.glossary import Glossary
 from konkyo.text.sentence import Sentence
 
@@ -44,7 +44,8 @@ class PairModel:
         self.threshold = threshold
         self._glossary = glossary
         self.reader = TextReader(bundle, splitter, glossary)
-        self.scorer, thesaurus = self._load_scorer()
+        self.scorer = self._load_scorer()
+        thesaurus = json.loads(bundle.path(THESAURUS).read_bytes()) if THESAURUS in bundle.files else {}
         self.vocabulary = Vocabulary(thesaurus, glossary)
 
     def sentence(self, text: str, name: str = "the text") -> Sentence:
@@ -105,19 +106,15 @@ class PairModel:
         self.vocabulary.forget()
         self.scorer.forget()
 
-    def _load_scorer(self) -> tuple[Scorer, Thesaurus]:
+    def _load_scorer(self) -> Scorer:
         kind = self.bundle.scorer
         if kind in ("words", "phrase"):
-            scorer = PhraseModel(self.bundle, self.engine)
-            return scorer, scorer.thesaurus
+            return PhraseModel(self.bundle, self.engine)
         if kind not in ("cross-encoder", "bi-encoder"):
             raise BundleError(f"the bundle's scorer, {kind}, is unknown to this konkyo: upgrade konkyo")
         if self._glossary is not None:
             raise InputError(f"a glossary needs a phrase model such as the default: a {kind} cannot read one")
-        if kind == "bi-encoder":
-            return BiEncoder(self.bundle, self.engine), {}
-        thesaurus = json.loads(self.bundle.path(THESAURUS).read_bytes()) if THESAURUS in self.bundle.files else {}
-        return CrossEncoder(self.bundle, self.engine), thesaurus
+        return BiEncoder(self.bundle, self.engine) if kind == "bi-encoder" else CrossEncoder(self.bundle, self.engine)
 
     def _judge(self, output: Sequence[float], pair: Pair, mask: Mask) -> tuple[Verdict, list[Amendment]]:
         """The verdict, and the amendments that kept the pair from being the same."""

@@ -1,10 +1,26 @@
-"""Closes the connections of stalled clients, which uvicorn would keep for good, until it had room for no other."""
+"""Listens, and closes the connections of stalled clients, which uvicorn would keep until it had room for no other."""
 
 import asyncio
+import os
+import socket
 
 from uvicorn.protocols.http.h11_impl import H11Protocol
 
+from konkyo.errors import InputError
 from konkyo.server import settings as limits
+
+
+def listen(host: str, port: int) -> socket.socket:
+    if not 0 <= port <= 65535:
+        raise InputError(f"the port must be from 0 to 65535, not {port}")
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        listener = socket.create_server((host.strip("[]"), port), family=family)
+    except OSError as error:
+        reason = os.strerror(error.errno) if error.errno and error.errno > 0 else "no such address"
+        raise InputError(f"cannot listen on {host} port {port} ({reason}): choose another --host or --port") from error
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # asyncio does not, on a socket that it is given
+    return listener
 
 
 class TimedConnection(H11Protocol):

@@ -1,9 +1,7 @@
-"""What the server is started with: its limits, the address that it listens on, and the catalog."""
+"""What the server is started with: its limits, the names that it answers to, and the catalog."""
 
 import ipaddress
-import os
 import re
-import socket
 import zlib
 from collections.abc import Sequence
 from pathlib import Path
@@ -51,19 +49,6 @@ def allowed_hosts(host: str, others: Sequence[str] = ()) -> list[str]:
             raise InputError(f"--host {host} needs --allow-host, with the name or address that clients will use")
         del names[0]
     return list(dict.fromkeys([*names, *LOOPBACK]))
-
-
-def listen(host: str, port: int) -> socket.socket:
-    if not 0 <= port <= 65535:
-        raise InputError(f"the port must be from 0 to 65535, not {port}")
-    family = socket.AF_INET6 if ":" in host else socket.AF_INET
-    try:
-        listener = socket.create_server((host.strip("[]"), port), family=family)
-    except OSError as error:
-        reason = os.strerror(error.errno) if error.errno and error.errno > 0 else "no such address"
-        raise InputError(f"cannot listen on {host} port {port} ({reason}): choose another --host or --port") from error
-    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # asyncio does not, on a socket that it is given
-    return listener
 
 
 def read_catalog(folder: Path) -> list[CatalogItem]:

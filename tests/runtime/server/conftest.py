@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 from konkyo.server.app import create_app, create_server
-from konkyo.server.settings import listen
+from konkyo.server.connections import listen
 
 OFFLINE = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
 PATIENCE = 10_000  # milliseconds

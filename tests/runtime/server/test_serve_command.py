@@ -7,7 +7,8 @@ import pytest
 
 from konkyo import Explainer, KonkyoError
 from konkyo.cli import main
-from konkyo.server.settings import allowed_hosts, listen, read_catalog
+from konkyo.server.connections import listen
+from konkyo.server.settings import allowed_hosts, read_catalog
 
 
 def test_it_serves_on_loopback_and_logs_no_request(tmp_path):
