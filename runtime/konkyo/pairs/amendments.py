@@ -12,7 +12,6 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from konkyo.core.patterns import lazy_pattern
 from konkyo.core.spans import Range
 from konkyo.pairs.pair import Mask, Pair
 from konkyo.pairs.result import Reason
@@ -21,12 +20,10 @@ from konkyo.text.facts import Fact, Facts, is_negated
 from konkyo.text.phrases import Phrase, Word
 from konkyo.text.sentence import Sentence
 from konkyo.text.traits import JOINING, Trait
-from konkyo.text.values.numerals import NUMERAL, parse_numeral
 
 _UNTOUCHED = 0.5  # the least share of the words that stand in unchanged phrases
 
 _SAME = Fact.SAME_WORD | Fact.SAME_VALUE
-_COUNT = lazy_pattern(f"({NUMERAL})(.+)")
 _THINGS = Trait.NOUN | Trait.NAME | Trait.VALUE
 _FAVOURS = ("頂く", "貰う", "欲しい")  # after which a causative is only polite
 _MAY = Trait.CAN | Trait.PERMITTED
@@ -118,25 +115,17 @@ def _changes(a: list[str], b: list[str]) -> list[tuple[slice, slice]]:
 
 
 def _replacement(edit: _Edit) -> Reason | None:
-    """A term for one that is listed as its contrast, or an amount for another or for a limit."""
+    """A term for one that is listed as its contrast, or an amount for a limit."""
     keeps_polarity = is_negated(edit.old.phrases) == is_negated(edit.new.phrases)
     is_swap = keeps_polarity and len(edit.old.words) == len(edit.new.words)
     for i, j in np.argwhere(np.outer(edit.gone, edit.come)).tolist():
         old, new = edit.old.words[i], edit.new.words[j]
         if is_swap and edit.facts[i, j] & Fact.LISTED_CONTRAST and not (old.traits ^ new.traits) & Trait.NEGATED:
             return "term"
-        if _counts_differ(old.lemma, new.lemma):
-            return "number"
     for old, new in edit.related(Fact.OTHER_BOUND):
         if (old.traits ^ new.traits) & Trait.MADE:
             return "number"
     return None
-
-
-def _counts_differ(a: str, b: str) -> bool:
-    """Sudachi takes some amounts for names or plain nouns, as it does 十人 and 八割, so that they are no values."""
-    x, y = _COUNT.fullmatch(a), _COUNT.fullmatch(b)
-    return bool(x and y and x[2] == y[2] and parse_numeral(x[1]) != parse_numeral(y[1]))
 
 
 def _other_role(edit: _Edit) -> Reason | None:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from konkyo.core.forking import cached_property
 from konkyo.core.spans import Range
-from konkyo.text.facts import Facts, Vocabulary
+from konkyo.text.facts import Facts, Vocabulary, with_hidden_counts
 from konkyo.text.sentence import Sentence
 
 
@@ -20,6 +20,11 @@ class Pair:
     def facts(self) -> Facts:
         """The `Fact` bits between each word of a and each word of b."""
         return self.vocabulary.facts(self.a.phrases, self.b.phrases)
+
+    @cached_property
+    def facts_for_rules(self) -> Facts:
+        """`facts`, and those that no model has learned from."""
+        return with_hidden_counts(self.facts, self.a.words, self.b.words)
 
 
 class Mask(NamedTuple):

@@ -24,9 +24,9 @@ _CLASHES = Fact.OTHER_VALUE | Fact.DECLARED_DIFFERENT
 
 def has_clash(pair: Pair, mask: Mask) -> bool:
     """Whether each text has a value, or a glossary term, that the other contradicts."""
-    if not _has(pair.facts, _CLASHES):
+    if not _has(pair.facts_for_rules, _CLASHES):
         return False
-    facts = pair.facts[np.ix_(_unmasked(pair.a, mask.a), _unmasked(pair.b, mask.b))]
+    facts = pair.facts_for_rules[np.ix_(_unmasked(pair.a, mask.a), _unmasked(pair.b, mask.b))]
     agreeing = facts & (Fact.SAME_WORD | Fact.SAME_VALUE) > 0
     return _has(facts[np.ix_(~agreeing.any(1), ~agreeing.any(0))], _CLASHES)
 
@@ -55,7 +55,7 @@ def relate(
     for amendment in amendments:
         if amendment.touches(link.a, link.b):
             return "differs", amendment.reason or ("negation" if is_negated(a) != is_negated(b) else None)
-    facts = pair.facts[_words(pair.a, link.a), _words(pair.b, link.b)].tolist()
+    facts = pair.facts_for_rules[_words(pair.a, link.a), _words(pair.b, link.b)].tolist()
     agreeing, lone, same_words = _sort_facts(facts)
     negated = is_negated(a) != is_negated(b)
 

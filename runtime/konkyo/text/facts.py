@@ -1,20 +1,24 @@
 """What can be known about two words without a model. The classifier and the alignment both read these facts."""
 
 import functools
+import itertools
 import re
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from fractions import Fraction
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from konkyo.core.patterns import lazy_pattern
 from konkyo.text.glossary import Glossary
 from konkyo.text.grammar import NEGATING_PREFIXES
 from konkyo.text.morphemes import KANJI
 from konkyo.text.phrases import Phrase, Word
 from konkyo.text.sounds import consonant_keys, katakana_key
 from konkyo.text.traits import CASES, Trait
+from konkyo.text.values.numerals import FIGURE, NUMERAL, parse_numeral
 from konkyo.text.values.value import Value, compare_values
 
 
@@ -53,6 +57,7 @@ Facts = NDArray[np.uint32]
 Thesaurus = Mapping[str, Sequence[Sequence[int]]]
 
 _BIGRAM = re.compile("(?=([ァ-ヶーa-z]{2}))")
+_COUNT = lazy_pattern(f"({NUMERAL})(.+)")
 _LIKE_SPELLING = 0.5  # the share of their bigrams that two words have in common
 _DENIALS = Trait.NEGATIVE | Trait.NO | Trait.DENIED
 _SAME_PHRASE, _SAME_CASE, _OTHER_POLARITY = map(np.uint32, (Fact.SAME_PHRASE, Fact.SAME_CASE, Fact.OTHER_POLARITY))
@@ -175,6 +180,24 @@ class Vocabulary:
         if listed:
             facts |= Fact.LISTED_CONTRAST if contrast else Fact.LISTED_SAME
         return facts
+
+
+def with_hidden_counts(facts: Facts, a: Sequence[Word], b: Sequence[Word]) -> Facts:
+    """Also `OTHER_VALUE` for amounts that are no values, since Sudachi takes 十人 for a name and 二級 for a noun."""
+    if not any(word.lemma[0] in FIGURE and not word.value for word in (*a, *b)):
+        return facts
+    facts = facts.copy()
+    for (i, amount, unit), (j, other, other_unit) in itertools.product(_counts(a), _counts(b)):
+        if unit == other_unit and not (a[i].value and b[j].value):
+            facts[i, j] |= Fact.SAME_VALUE if amount == other else Fact.OTHER_VALUE
+    return facts
+
+
+def _counts(words: Sequence[Word]) -> Iterator[tuple[int, Fraction, str]]:
+    for at, word in enumerate(words):
+        count = _COUNT.fullmatch(word.lemma)
+        if count:
+            yield at, parse_numeral(count[1]), count[2]
 
 
 def strongest(strengths: Mapping[int, float], facts: Facts) -> NDArray[np.float64]:

@@ -83,3 +83,11 @@ def test_a_masked_edit_is_none(lenient):
 def test_a_glossary_can_declare_listed_contrasts_the_same():
     a, b = versions("甲は契約を[解除|解約]する。")
     assert Explainer(device="cpu", glossary=["解除 = 解約"]).judge(a, b).meaning == "same"
+
+
+@pytest.mark.parametrize(
+    ("a", "b", "same"),
+    [("九人", "十人", False), ("二級", "三級", False), ("百本", "1000本", False), ("十人", "10人", True)],
+)
+def test_an_amount_that_passes_for_a_name_or_a_noun_clashes_in_a_rewording_too(lenient, a, b, same):
+    assert (lenient.judge(f"上限は{a}とする。", f"{b}が上限です。").meaning == "same") == same
