@@ -16,7 +16,7 @@ def test_marked_differences(shipped, cases, name, accuracy, evidence):
 
 @pytest.mark.parametrize(
     ("name", "same", "right"),
-    [("traps", False, 107), ("traps", True, 80), ("amendments", False, 90), ("amendments", True, 97)],
+    [("traps", False, 108), ("traps", True, 80), ("amendments", False, 90), ("amendments", True, 97)],
 )
 def test_small_edits(shipped, cases, name, same, right):
     results = shipped.explain_many((case["a"], case["b"]) for case in cases(name) if case["same"] == same)
