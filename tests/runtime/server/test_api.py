@@ -96,6 +96,7 @@ def test_no_phrase_stays_in_a_cache(serve, shipped):
     assert shipped.model.scorer.encoder.cache._entries
     assert serve(shipped).post("/api/explain", json=PAIR).status_code == 200
     assert not shipped.model.scorer.encoder.cache._entries
+    assert shipped.model.scorer._last == (None, {})
     assert shipped.model.vocabulary._entry.cache_info().currsize == 0
 
 

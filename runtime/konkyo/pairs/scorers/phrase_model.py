@@ -17,6 +17,7 @@ from konkyo.pairs.scorers.phrase_jobs import Job, batches, cells_per_row, lowest
 from konkyo.pairs.scorers.scorer import Question
 from konkyo.pairs.scorers.word_table import States, WordTable
 from konkyo.pairs.verdict import MEANINGS
+from konkyo.text.facts import Facts
 from konkyo.text.phrases import Phrase
 from konkyo.text.sentence import ANALYSIS_VERSION, Sentence
 
@@ -27,6 +28,8 @@ _CELLS_PER_BATCH = {"cpu": 12_288, "cuda": 1_048_576}
 _CELLS_PER_RUN = 81_920  # of one long pair; but not for the kind `phrase`, whose cells are several times as large
 _JOBS_AT_ONCE = 256
 _MOST_THREADS = 8  # each holds the memory of a run
+
+_Inputs = dict[str, NDArray[Any]]
 
 
 class _Encoder(Protocol):
@@ -52,12 +55,14 @@ class PhraseModel:
         self._threads = min(engine.threads, _MOST_THREADS) if light and engine.device == "cpu" else 1
         self._batch_cells = _CELLS_PER_BATCH[engine.device]
         self._run_cells = max(self._batch_cells, _CELLS_PER_RUN) if light else self._batch_cells
+        self._last: tuple[Facts | None, _Inputs] = None, {}
 
     def check(self, pair: Pair) -> None:
         """Every pair within the bundle's limit on characters fits."""
 
     def forget(self) -> None:
         self.encoder.forget()
+        self._last = None, {}
 
     def embed(self, sentences: Sequence[Sentence]) -> list[Floats]:
         states = iter(self.encoder.encode([phrase for sentence in sentences for phrase in sentence.phrases]))
@@ -80,35 +85,44 @@ class PhraseModel:
         states = {phrase.key: own for phrase, own in zip(phrases, self.encoder.encode(phrases), strict=True)}
 
         def run(batch: list[Job]) -> None:
-            scores = self._run(self._inputs(batch, states))
+            scores = self._scores(batch, self._prepared(batch, states))
             for job, row in zip(batch, scores, strict=True):
                 job.answer[job.places] = row[: len(job.places)]
 
         do_each(run, list(batches(jobs, self._batch_cells)), self._threads)
 
-    def _run(self, inputs: dict[str, NDArray[Any]]) -> Floats:
-        """What no mask changes is worked out once, and then the variants a few at a time."""
+    def _prepared(self, jobs: list[Job], states: dict[str, States]) -> _Inputs:
+        """All that no mask changes. A single pair is often asked about again, as for the set that flips its verdict."""
+        facts, inputs = self._last
+        if len(jobs) == 1 and jobs[0].facts is facts:
+            return inputs
+        inputs = self._inputs(jobs, states)
         if self._preparer:
-            inputs.update(zip(self._preparer.outputs, self._preparer.run(inputs), strict=True))
-        keep = inputs["keep"]
-        pairs, variants, _, size = keep.shape
-        step = max(1, self._run_cells // (pairs * size * cells_per_row(size)))
+            inputs = dict(zip(self._preparer.outputs, self._preparer.run(inputs), strict=True))
+        if len(jobs) == 1:
+            self._last = jobs[0].facts, inputs
+        return inputs
+
+    def _scores(self, jobs: list[Job], prepared: _Inputs) -> Floats:
+        """For each job and variant; a few variants at a time."""
+        variants, size = max([len(job.keep) for job in jobs]), max([job.keep.shape[2] for job in jobs])
+        keep = np.zeros((len(jobs), variants, 2, size), np.float32)
+        for row, job in zip(keep, jobs, strict=True):
+            row[: len(job.keep), :, : job.keep.shape[2]] = job.keep
+        step = max(1, self._run_cells // (len(jobs) * size * cells_per_row(size)))
         scores = []
         for start in range(0, variants, step):
-            inputs["keep"] = keep[:, start : start + step]
-            scores += self._classifier.run(inputs)
-        return np.concatenate(scores, 1).reshape(pairs, variants, self._outputs)
+            scores += self._classifier.run(prepared | {"keep": keep[:, start : start + step]})
+        return np.concatenate(scores, 1).reshape(len(jobs), variants, self._outputs)
 
-    def _inputs(self, jobs: list[Job], states: dict[str, States]) -> dict[str, NDArray[Any]]:
-        variants, size = max([len(job.keep) for job in jobs]), max([job.keep.shape[2] for job in jobs])
+    def _inputs(self, jobs: list[Job], states: dict[str, States]) -> _Inputs:
+        size = max([job.keep.shape[2] for job in jobs])
         width, trait_count, fact_count = self._widths
-        keep = np.zeros((len(jobs), variants, 2, size), np.float32)
         facts = np.zeros((len(jobs), size, size), "<u4")
         blank = np.zeros((size, width), np.float32)
         words: list[Floats] = []
         described: list[int] = []
         for j, job in enumerate(jobs):
-            keep[j, : len(job.keep), :, : job.keep.shape[2]] = job.keep
             facts[j, : job.facts.shape[0], : job.facts.shape[1]] = job.facts
             for phrases, heads, count in zip(job.sides, job.heads, job.facts.shape, strict=True):
                 for at, phrase in phrases.items():
@@ -124,7 +138,6 @@ class PhraseModel:
             "heads": columns[1],
             "traits": lowest_bits(columns[2], trait_count),
             "facts": lowest_bits(facts, fact_count),
-            "keep": keep,
         }
 
 
