@@ -49,7 +49,7 @@ def _affinities(subjects: Subjects, pairs: Sequence[tuple[Subject, Subject]]) ->
     a, b = (_padded(side) for side in zip(*pairs, strict=True))
     facts = np.zeros((*a.shape, b.shape[1]), np.uint32)
     for grid, (x, y) in zip(facts, pairs, strict=True):
-        subjects.vocabulary.add_word_facts(grid, x.entries, y.entries)
+        subjects.vocabulary.add_word_facts(grid, x.sentence.phrases, y.sentence.phrases)
     kinds = np.array([(x.kind, y.kind) for x, y in pairs])
     attributes, headings = (kinds == "attribute").sum(1), (kinds == "heading").sum(1)
 

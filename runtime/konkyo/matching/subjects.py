@@ -14,7 +14,6 @@ from konkyo.core.arrays import Floats
 from konkyo.matching.postings import Ints
 from konkyo.matching.words import SLIGHT_WEIGHT, Spelling, WordEmbedder, is_slight, word_key
 from konkyo.pairs.model import PairModel
-from konkyo.text.facts import Entry
 from konkyo.text.phrases import Phrase, Word
 from konkyo.text.sentence import Sentence
 from konkyo.text.traits import Trait
@@ -49,14 +48,13 @@ class Excerpt(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Subject:
-    """`words` has a `WORD` for each word of the sentence, and `entries` has what the vocabulary knows of it."""
+    """`words` has a `WORD` for each word of the sentence."""
 
     sentence: Sentence
     kind: Kind
     start: int
     section: int
     words: NDArray[np.void]
-    entries: list[Entry]
 
     def telling_words(self) -> set[int]:
         return set(self.words["number"][self.words["is_telling"]].tolist())
@@ -65,13 +63,13 @@ class Subject:
         """As if it began with a heading's words: 重さ below ケース is ケースの重さ."""
         joined = heading.followed_by(self)
         joined.words["is_named"][: len(heading.words)] = True
-        return replace(self, sentence=joined.sentence, words=joined.words, entries=joined.entries)
+        return replace(self, sentence=joined.sentence, words=joined.words)
 
     def followed_by(self, other: "Subject") -> "Subject":
         """The words of both, without analysing them again. The phrases keep the offsets that they had."""
         sentence = Sentence(self.sentence.text + other.sentence.text, self.sentence.phrases + other.sentence.phrases)
         words = np.concatenate([self.words, other.words])
-        return replace(self, sentence=sentence, words=words, entries=self.entries + other.entries)
+        return replace(self, sentence=sentence, words=words)
 
 
 class Subjects:
@@ -108,8 +106,7 @@ class Subjects:
                 weight *= SLIGHT_WEIGHT if slight else _TOPIC if is_named and not is_value else 1
                 is_number = bool(is_value or _DIGIT.search(word.lemma)) and not word.traits & _MARKS
                 words.append((number, weight, is_named, is_value, is_number, not (is_value or slight)))
-        entries = self.vocabulary.entries(sentence.phrases)
-        return Subject(sentence, excerpt.kind, excerpt.start, excerpt.section, np.array(words, WORD), entries)
+        return Subject(sentence, excerpt.kind, excerpt.start, excerpt.section, np.array(words, WORD))
 
     def _number(self, word: Word, phrase: Phrase, new: list[Spelling]) -> int:
         """A word that is met for the first time is added to the `new`."""

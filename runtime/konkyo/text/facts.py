@@ -75,7 +75,7 @@ class _Sounds(NamedTuple):
 
 
 @dataclass(slots=True, eq=False)
-class Entry:
+class _Entry:
     """A word wherever it stands, and all that is looked up about it. Two that share no `keys` have no fact."""
 
     lemma: str
@@ -108,11 +108,12 @@ class Vocabulary:
     def facts(self, a: Sequence[Phrase], b: Sequence[Phrase]) -> Facts:
         """The facts between each word of `a` and each word of `b`. Swapping the two transposes the result."""
         facts = _phrase_facts(a, b)
-        self.add_word_facts(facts, self.entries(a), self.entries(b))
+        self.add_word_facts(facts, a, b)
         return facts
 
-    def add_word_facts(self, facts: Facts, rows: Sequence[Entry], columns: Sequence[Entry]) -> None:
+    def add_word_facts(self, facts: Facts, a: Sequence[Phrase], b: Sequence[Phrase]) -> None:
         """Those that hold wherever the two words stand."""
+        rows, columns = self._entries(a), self._entries(b)
         holders: dict[Hashable, list[int]] = {}
         for column, entry in enumerate(columns):
             for key in entry.keys:
@@ -125,7 +126,7 @@ class Vocabulary:
     def forget(self) -> None:
         self._entry.cache_clear()
 
-    def entries(self, phrases: Sequence[Phrase]) -> list[Entry]:
+    def _entries(self, phrases: Sequence[Phrase]) -> list[_Entry]:
         words = [word for phrase in phrases for word in phrase.words]
         return [self._entry(w.lemma, w.reading, w.synonyms, w.value, w.kanji, w.foreign, w.spelling) for w in words]
 
@@ -138,7 +139,7 @@ class Vocabulary:
         written_kanji: str,
         foreign: str,
         spelling: str,
-    ) -> Entry:
+    ) -> _Entry:
         kanji = _NOTHING if value else frozenset(KANJI.findall(lemma)) or _NOTHING
         bigrams = frozenset(_BIGRAM.findall(lemma.lower())) or _NOTHING
         keys: list[Hashable] = [lemma, reading or lemma, *kanji, *bigrams, *synonyms]
@@ -155,11 +156,11 @@ class Vocabulary:
             keys.append(_ANY_VALUE)
         if lemma in self._declared:
             keys.append(_ANY_DECLARED)
-        return Entry(
+        return _Entry(
             lemma, reading, synonyms, value, written_kanji, foreign, kanji, bigrams, groups, sets, sounds, tuple(keys)
         )
 
-    def _between(self, x: Entry, y: Entry) -> int:
+    def _between(self, x: _Entry, y: _Entry) -> int:
         if x.value and y.value:
             return _between_values(x.value, y.value)
         if x is y:
@@ -230,7 +231,7 @@ def _sounds(*spellings: str) -> _Sounds:
     return sounds
 
 
-def _has_other_kanji(x: Entry, y: Entry) -> bool:
+def _has_other_kanji(x: _Entry, y: _Entry) -> bool:
     """Whether each is written with a kanji that the other lacks."""
     own, other = set(x.written_kanji), set(y.written_kanji)
     return not (own <= other or other <= own)
@@ -248,7 +249,7 @@ def _between_values(x: Value, y: Value) -> int:
     return (Fact.SAME_VALUE if same and not (x.bound and y.bound) else Fact.OTHER_VALUE) | Fact.OTHER_BOUND
 
 
-def _between_spellings(x: Entry, y: Entry) -> int:
+def _between_spellings(x: _Entry, y: _Entry) -> int:
     facts = 0
     short, long = (x.lemma, y.lemma) if len(x.lemma) <= len(y.lemma) else (y.lemma, x.lemma)
     if not x.kanji.isdisjoint(y.kanji):
