@@ -75,8 +75,9 @@ def test_a_pair_classifier_matches_pytorch(
 
 @pytest.mark.parametrize(("architecture", "settings"), [("bert", {}), ("deberta-v2", RELATIVE_POSITIONS)])
 def test_an_entailment_model_gives_meanings_from_its_two_directions(
-    convert, tiny_encoder, tmp_path, architecture, settings
+    convert, tiny_encoder, tmp_path, monkeypatch, architecture, settings
 ):
+    monkeypatch.setattr("konkyo.pairs.model.find_amendments", lambda *_: [])  # they would overrule a random model
     folder = tiny_encoder(architecture, "wordpiece", [label.upper() for label in NLI], **settings)
     assert convert(folder) == 0
     model, tokenizer = AutoModelForSequenceClassification.from_pretrained(folder), AutoTokenizer.from_pretrained(folder)
