@@ -33,7 +33,7 @@ def seconds_of(*command: object, env: Mapping[str, str] | None = None) -> float:
 def peak_of(*command: object, env: Mapping[str, str] | None = None, mapped: bool = True) -> float:
     """The peak `megabytes` of all a command's processes together."""
     peak = 0.0
-    process = psutil.Popen(list(map(str, command)), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, env=env)
+    process = psutil.Popen(list(map(str, command)), stdout=subprocess.DEVNULL, env=env)
     while process.poll() is None:
         with suppress(psutil.NoSuchProcess, psutil.TimeoutExpired):
             peak = max(peak, megabytes(process, mapped))

@@ -177,12 +177,7 @@ def _padded(rows: list[int], length: int) -> list[int]:
 
 
 def _differing(sentence: Sentence, ranges: Sequence[Range]) -> NDArray[np.bool_]:
-    """For each word, whether a range touches its phrase."""
-    flags = []
-    for phrase in sentence.phrases:
-        touched = any(start < phrase.end and phrase.start < end for start, end in ranges)
-        flags += [touched] * len(phrase.words)
-    return np.array(flags)
+    return np.array(sentence.words_touched_by(ranges))
 
 
 def _bits(numbers: Tensor, count: int) -> Tensor:

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from konkyo.documents.statements import Chunk
 from konkyo.matching.words import Spelling, is_slight
-from konkyo.text.facts import is_denied
+from konkyo.text.facts import is_negated
 from konkyo.text.phrases import Word
 from konkyo.text.sentence import Sentence
 from konkyo.text.traits import CASES, Trait
@@ -107,7 +107,7 @@ def has_predicate(chunks: Sequence[Chunk]) -> bool:
 
 
 def denies(chunks: Sequence[Chunk]) -> bool:
-    return sum(any(map(is_denied, chunk.words)) for chunk in chunks) % 2 == 1
+    return is_negated([chunk.phrase for chunk in chunks])
 
 
 def lists(chunk: Chunk) -> bool:

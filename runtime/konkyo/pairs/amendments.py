@@ -16,14 +16,13 @@ from konkyo.core.spans import Range
 from konkyo.pairs.pair import Mask, Pair
 from konkyo.pairs.result import Reason
 from konkyo.pairs.verdict import Meaning
-from konkyo.text.facts import Fact, Facts, is_negated
+from konkyo.text.facts import SAME, Fact, Facts, is_negated
 from konkyo.text.phrases import Phrase, Word
 from konkyo.text.sentence import Sentence
 from konkyo.text.traits import JOINING, Trait
 
 _UNTOUCHED = 0.5  # the least share of the words that stand in unchanged phrases
 
-_SAME = Fact.SAME_WORD | Fact.SAME_VALUE
 _THINGS = Trait.NOUN | Trait.NAME | Trait.VALUE
 _FAVOURS = ("頂く", "貰う", "欲しい")  # after which a causative is only polite
 _MAY = Trait.CAN | Trait.PERMITTED
@@ -69,8 +68,9 @@ class _Edit(NamedTuple):
     gone: NDArray[np.bool_]
     come: NDArray[np.bool_]
 
-    def related(self, fact: int) -> list[tuple[Word, Word]]:
-        return [(self.old.words[i], self.new.words[j]) for i, j in np.argwhere(self.facts & fact).tolist()]
+    def related(self, fact: int, among: NDArray[np.bool_] | bool = True) -> list[tuple[Word, Word]]:
+        cells = np.argwhere((self.facts & fact > 0) & among).tolist()
+        return [(self.old.words[i], self.new.words[j]) for i, j in cells]
 
 
 def find_amendments(pair: Pair, mask: Mask) -> list[Amendment]:
@@ -85,10 +85,7 @@ def find_amendments(pair: Pair, mask: Mask) -> list[Amendment]:
 
 
 def _shown(sentence: Sentence, ranges: Sequence[Range]) -> _Stretch:
-    places = []
-    for at, phrase in enumerate(sentence.phrases):
-        if not any(start < phrase.end and phrase.start < end for start, end in ranges):
-            places.append(at)
+    places = [at for at, phrase in enumerate(sentence.phrases) if not phrase.is_touched_by(ranges)]
     return _Stretch.of(sentence, places)
 
 
@@ -101,7 +98,7 @@ def _edits(pair: Pair, a: _Stretch, b: _Stretch) -> Iterator[_Edit]:
     in_b = [row for _, new in changes for row in new.rows]
     if len(in_a) + len(in_b) > (1 - _UNTOUCHED) * (len(a.rows) + len(b.rows)):
         return
-    same = pair.facts & _SAME > 0
+    same = pair.facts & SAME > 0
     gone, come = same[:, in_b].sum(1) == 0, same[in_a].sum(0) == 0
     for old, new in changes:
         yield _Edit(old, new, pair.facts[np.ix_(old.rows, new.rows)], gone[old.rows], come[new.rows])
@@ -117,11 +114,10 @@ def _changes(a: list[str], b: list[str]) -> list[tuple[slice, slice]]:
 def _replacement(edit: _Edit) -> Reason | None:
     """A term for one that is listed as its contrast, or an amount for a limit."""
     keeps_polarity = is_negated(edit.old.phrases) == is_negated(edit.new.phrases)
-    is_swap = keeps_polarity and len(edit.old.words) == len(edit.new.words)
-    for i, j in np.argwhere(np.outer(edit.gone, edit.come)).tolist():
-        old, new = edit.old.words[i], edit.new.words[j]
-        if is_swap and edit.facts[i, j] & Fact.LISTED_CONTRAST and not (old.traits ^ new.traits) & Trait.NEGATED:
-            return "term"
+    if keeps_polarity and len(edit.old.words) == len(edit.new.words):
+        for old, new in edit.related(Fact.LISTED_CONTRAST, among=np.outer(edit.gone, edit.come)):
+            if not (old.traits ^ new.traits) & Trait.NEGATED:
+                return "term"
     for old, new in edit.related(Fact.OTHER_BOUND):
         if (old.traits ^ new.traits) & Trait.MADE:
             return "number"
@@ -159,7 +155,7 @@ def _inflected(edit: _Edit) -> Iterator[tuple[int, int]]:
     """The old and new traits of each word that stays, unless a word that may say what an ending did comes or goes."""
     lone = [*itertools.compress(edit.old.words, edit.gone), *itertools.compress(edit.new.words, edit.come)]
     if all(word.traits & _OF_GRAMMAR for word in lone):
-        for old, new in edit.related(_SAME):
+        for old, new in edit.related(SAME):
             if not (old.traits | new.traits) & Trait.QUESTION:
                 yield old.traits, new.traits
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from konkyo.core.spans import Range
 from konkyo.pairs.alignment import Link
@@ -10,7 +11,7 @@ from konkyo.pairs.amendments import Amendment
 from konkyo.pairs.pair import Mask, Pair
 from konkyo.pairs.result import Reason, Relation
 from konkyo.pairs.verdict import Meaning
-from konkyo.text.facts import AGREES, Fact, Facts, is_negated
+from konkyo.text.facts import AGREES, SAME, Fact, Facts, is_negated
 from konkyo.text.phrases import Phrase, Word
 from konkyo.text.sentence import Sentence
 from konkyo.text.traits import CASES, Trait
@@ -27,7 +28,7 @@ def has_clash(pair: Pair, mask: Mask) -> bool:
     if not _has(pair.facts_for_rules, _CLASHES):
         return False
     facts = pair.facts_for_rules[np.ix_(_unmasked(pair.a, mask.a), _unmasked(pair.b, mask.b))]
-    agreeing = facts & (Fact.SAME_WORD | Fact.SAME_VALUE) > 0
+    agreeing = facts & SAME > 0
     return _has(facts[np.ix_(~agreeing.any(1), ~agreeing.any(0))], _CLASHES)
 
 
@@ -36,13 +37,13 @@ def has_lone_price(pair: Pair, mask: Mask) -> bool:
     prices_a, prices_b = ([_is_price(word) for word in sentence.words] for sentence in (pair.a, pair.b))
     if not any(prices_a + prices_b):
         return False
-    in_a, in_b = np.array(_unmasked(pair.a, mask.a)), np.array(_unmasked(pair.b, mask.b))
+    in_a, in_b = _unmasked(pair.a, mask.a), _unmasked(pair.b, mask.b)
     agreeing = (pair.facts & AGREES > 0) & np.outer(in_a, in_b)
     return bool((in_a & prices_a & ~agreeing.any(1)).any() or (in_b & prices_b & ~agreeing.any(0)).any())
 
 
 def relate(
-    pair: Pair, link: Link, effect: float, meaning: Meaning, amendments: Sequence[Amendment] = ()
+    pair: Pair, link: Link, effect: float, meaning: Meaning, amendments: Sequence[Amendment]
 ) -> tuple[Relation, Reason | None]:
     """Nothing differs in a pair that is the same. Elsewhere amendments, values and terms tell, and then the effect."""
     if not (link.a and link.b):
@@ -52,12 +53,12 @@ def relate(
     a, b = pair.a.phrases[link.a.start : link.a.stop], pair.b.phrases[link.b.start : link.b.stop]
     if effect >= _FIRMLY_AGAINST and [p.words for p in a] == [p.words for p in b]:
         return "common", None
+    negated = is_negated(a) != is_negated(b)
     for amendment in amendments:
         if amendment.touches(link.a, link.b):
-            return "differs", amendment.reason or ("negation" if is_negated(a) != is_negated(b) else None)
+            return "differs", amendment.reason or ("negation" if negated else None)
     facts = pair.facts_for_rules[_words(pair.a, link.a), _words(pair.b, link.b)].tolist()
     agreeing, lone, same_words = _sort_facts(facts)
-    negated = is_negated(a) != is_negated(b)
 
     if lone & Fact.DECLARED_DIFFERENT:
         return "differs", "term"
@@ -105,13 +106,8 @@ def _is_price(word: Word) -> bool:
     return bool(word.value and word.value.dimension in CURRENCIES and word.value.amount)
 
 
-def _unmasked(sentence: Sentence, ranges: Sequence[Range]) -> list[bool]:
-    """For each word, whether no range touches its phrase."""
-    flags = []
-    for phrase in sentence.phrases:
-        touched = any(start < phrase.end and phrase.start < end for start, end in ranges)
-        flags += [not touched] * len(phrase.words)
-    return flags
+def _unmasked(sentence: Sentence, ranges: Sequence[Range]) -> NDArray[np.bool_]:
+    return ~np.array(sentence.words_touched_by(ranges))
 
 
 def _words(sentence: Sentence, run: range) -> slice:

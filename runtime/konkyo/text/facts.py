@@ -51,7 +51,8 @@ class Fact:
 
 
 FACT_NAMES = [name for name in vars(Fact) if name.isupper()]
-AGREES = Fact.SAME_WORD | Fact.SAME_VALUE | Fact.SYNONYM | Fact.LISTED_SAME | Fact.SAME_READING
+SAME = Fact.SAME_WORD | Fact.SAME_VALUE
+AGREES = SAME | Fact.SYNONYM | Fact.LISTED_SAME | Fact.SAME_READING
 
 Facts = NDArray[np.uint32]
 Thesaurus = Mapping[str, Sequence[Sequence[int]]]

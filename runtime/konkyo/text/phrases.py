@@ -85,6 +85,9 @@ class Phrase:
     def traits(self) -> int:
         return self.words[-1].traits
 
+    def is_touched_by(self, ranges: Sequence[Range]) -> bool:
+        return any(start < self.end and self.start < end for start, end in ranges)
+
     def without(self, ranges: Sequence[Range]) -> "Phrase | None":
         """The phrase with every morpheme that a range touches taken out, or None if nothing is left."""
         groups: list[Group] = []

@@ -40,6 +40,13 @@ class Sentence:
     def words(self) -> list[Word]:
         return [word for phrase in self.phrases for word in phrase.words]
 
+    def words_touched_by(self, ranges: Sequence[Range]) -> list[bool]:
+        """For each word, whether a range touches its phrase."""
+        flags = []
+        for phrase in self.phrases:
+            flags += [phrase.is_touched_by(ranges)] * len(phrase.words)
+        return flags
+
     def extent(self, phrases: range) -> Range:
         """The offsets of a run of phrases."""
         return self.phrases[phrases[0]].start, self.phrases[phrases[-1]].end
